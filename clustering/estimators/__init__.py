@@ -1,0 +1,1 @@
+"""A module per algorithm, on plain arrays."""

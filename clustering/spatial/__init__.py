@@ -1,0 +1,1 @@
+"""The spatial index and its kernels. NumPy and Numba only."""

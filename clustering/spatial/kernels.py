@@ -1,0 +1,75 @@
+"""How kernels are compiled and run.
+
+Kernels are serial and release the GIL. Work is cut into pieces that depend on the input alone,
+and their results are combined in order, so the number of threads never changes an answer.
+Numba's own `parallel=True` is avoided: without OpenMP it aborts when two threads enter it.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+Function = TypeVar("Function", bound=Callable[..., Any])
+Piece = TypeVar("Piece")
+Answer = TypeVar("Answer")
+
+THREADS: int = min(numba.config.NUMBA_NUM_THREADS, 16)  # type: ignore[attr-defined]
+_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="caseheat")
+
+
+def _renew_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="caseheat")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but not its threads.
+    os.register_at_fork(after_in_child=_renew_pool)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, and keep it on disk where a folder is writable."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def run_each(task: Callable[[Piece], Answer], pieces: Iterable[Piece]) -> list[Answer]:
+    """Return `task(piece)` for every piece, in order, computed on the shared threads.
+
+    The caller works too, and takes back whatever no helper has started. So a task may call
+    `run_each` itself, and one visitor's long job never leaves another waiting for a thread.
+    """
+    queue = list(enumerate(pieces))[::-1]
+    answers: list[Any] = [None] * len(queue)
+
+    def work() -> None:
+        while True:
+            try:
+                position, piece = queue.pop()
+            except IndexError:
+                return
+            answers[position] = task(piece)
+
+    helpers = [_pool.submit(work) for _ in range(min(THREADS, len(queue)) - 1)]
+    try:
+        work()
+    finally:
+        queue.clear()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return answers
+
+
+def run_spans(task: Callable[[int, int], Answer], count: int, size: int = 65536) -> list[Answer]:
+    """Return `task(start, stop)` for consecutive spans of `size` that cover `range(count)`."""
+    return run_each(lambda start: task(start, min(start + size, count)), range(0, count, size))
