@@ -1,0 +1,1 @@
+"""Case records: reading, locating, auditing and filtering."""
