@@ -33,20 +33,28 @@ def lay_out(random: RandomState) -> City:
         for line in _grid(piece, plan.DISTRICTS[nearest], random):
             parts = _in_order(shapely.get_parts(line.intersection(land)))
             side_streets += [part.simplify(7) for part in parts if part.length > 110]
+    side_streets = [*_connected(side_streets), plan.EMBANKMENT]
 
     words = product(plan.STREET_WORDS.split(), plan.STREET_KINDS.split())
-    names = random.permutation([" ".join(pair) for pair in words])[: len(side_streets)]
+    names = random.permutation([" ".join(pair) for pair in words])[: len(side_streets) - 1]
     return City(
         districts=[shapely.union_all(group).simplify(1) for group in pieces],
         side_streets=side_streets,
         streets=np.array([*side_streets, *plan.MAIN_STREETS.values()]),
-        street_names=np.array([*names, *plan.MAIN_STREETS]),
+        street_names=np.array([*names, "Heron Embankment", *plan.MAIN_STREETS]),
     )
 
 
 def _in_order(shapes: np.ndarray) -> list[shapely.Geometry]:
     """An order and direction that do not depend on the geometry library's version."""
     return sorted(shapely.normalize(shapes), key=lambda shape: shape.bounds)
+
+
+def _connected(streets: list[shapely.LineString]) -> list[shapely.LineString]:
+    """Without the stubs that meet no other street."""
+    network = shapely.STRtree([*streets, *plan.MAIN_STREETS.values()])
+    meetings = np.bincount(network.query(streets, predicate="dwithin", distance=10)[0])
+    return [street for street, count in zip(streets, meetings, strict=True) if count > 1]
 
 
 def _pieces() -> list[shapely.Polygon]:

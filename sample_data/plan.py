@@ -48,7 +48,7 @@ DISTRICTS = [
     District("Banyan Heights", (-900, 3000), 175, 60, 2.5, 44_000),
     District("Station Fields", (2100, 2100), 145, 0, 6.0, 78_000),
     District("Eastwharf", (4500, 900), 205, 0, 3.0, 35_000),
-    District("Reed Island", (1900, -100), 140, 25, 4.0, 42_000),
+    District("Reedwater", (1900, -100), 140, 25, 4.0, 42_000),
     District("Southbank", (-600, -1600), 135, 0, 6.5, 83_000),
     District("Lychee Gardens", (-3600, -1700), 175, 55, 3.0, 47_000),
     District("Millpond", (2900, -2600), 180, 35, 3.0, 39_000),
@@ -69,6 +69,7 @@ RIVER = curve(
     (3.7, 0.05), (4.5, -0.5), (5.6, -0.9), (7.2, -0.5),
 )
 RIVER_WIDTH = 190.0
+EMBANKMENT = curve((1.15, -1.4), (1.55, -1.72), (2.25, -1.76), (2.85, -1.43), (3.2, -0.95))
 
 MAIN_STREETS = {
     "Ring Road": curve(

@@ -11,8 +11,9 @@ from sample_data import plan
 from sample_data.city import UNBUILT, City
 
 DAYS = pd.date_range("2024-01-01", "2025-12-31")
-EVERYDAY_CASES = 45_600
+EVERYDAY_CASES = 45_300
 ADDRESSES = 60_000
+BUSY_CORNERS = 50  # shops and bus stops; those near a planted hotspot are left out
 
 
 class Category(NamedTuple):
@@ -50,9 +51,7 @@ class Hotspot(NamedTuple):
 # fmt: off
 HOTSPOTS = {
     "round": Hotspot("Night market", shapely.Point(-1450, 1750), 95, 1150, "Street vending"),
-    "curved": Hotspot(
-        "River bend", plan.curve((1.15, -1.4), (1.55, -1.72), (2.25, -1.76), (2.85, -1.43),
-                                 (3.2, -0.95)), 38, 1700, "Litter"),
+    "curved": Hotspot("River bend", plan.EMBANKMENT, 32, 1900, "Litter"),
     "new": Hotspot(
         "Building site", shapely.Point(-4650, 1950), 85, 450, "Illegal dumping",
         start="2025-10-01"),
@@ -63,7 +62,7 @@ HOTSPOTS = {
 # fmt: on
 
 # Single addresses with many cases of one category: busy, but no hotspot.
-REPEAT_ADDRESSES = [(120, "Noise"), (80, "Illegal parking"), (60, "Blocked drain"), (40, "Litter")]
+REPEAT_ADDRESSES = [(150, "Noise"), (110, "Illegal parking"), (80, "Litter"), (60, "Noise")]
 
 
 def draw_cases(city: City, random: RandomState) -> pd.DataFrame:
@@ -91,7 +90,9 @@ def _shares(weights: np.ndarray) -> np.ndarray:
 
 
 def _nearest(xy: np.ndarray, shapes: np.ndarray | list[shapely.Geometry]) -> np.ndarray:
-    return shapely.STRtree(shapes).nearest(shapely.points(xy))
+    """The index of each point's nearest shape; at a corner that two share, the earlier one's."""
+    point, shape = shapely.STRtree(shapes).query_nearest(shapely.points(xy))
+    return np.minimum.reduceat(shape, np.unique(point, return_index=True)[1])
 
 
 def _on_land(xy: np.ndarray) -> np.ndarray:
@@ -110,12 +111,15 @@ def _addresses(city: City, random: RandomState) -> np.ndarray:
     return _on_land(_along(streets, ADDRESSES, random) + random.normal(0, 11, (ADDRESSES, 2)))
 
 
+def _bell(xy: np.ndarray, centre: np.ndarray, spread: float) -> np.ndarray:
+    return np.exp(-((xy - centre) ** 2).sum(axis=1) / (2 * spread**2))
+
+
 def _bustle(xy: np.ndarray) -> np.ndarray:
     """How busy each place is: about 1 in a suburb, and less towards the city's edge."""
     bustle = np.ones(len(xy))
     for district in plan.DISTRICTS:
-        squared = ((xy - district.centre) ** 2).sum(axis=1)
-        bustle += district.bustle * np.exp(-squared / (2 * (270 + 25 * district.bustle) ** 2))
+        bustle += district.bustle * _bell(xy, np.array(district.centre), 270 + 25 * district.bustle)
     inland = shapely.distance(shapely.points(xy), plan.EDGE.exterior)
     return bustle * np.interp(inland, [0, 1200], [0.3, 1])
 
@@ -123,6 +127,9 @@ def _bustle(xy: np.ndarray) -> np.ndarray:
 def _everyday(addresses: np.ndarray, random: RandomState) -> pd.DataFrame:
     bustle = _bustle(addresses)
     habit = random.gamma(1.5, size=len(addresses))  # some addresses report far more than others
+    for corner in addresses[random.choice(len(addresses), BUSY_CORNERS)]:
+        if not any(spot.shape.dwithin(shapely.Point(corner), 700) for spot in HOTSPOTS.values()):
+            habit *= 1 + random.uniform(1, 3) * _bell(addresses, corner, random.uniform(70, 150))
     counts = random.multinomial(EVERYDAY_CASES, [each.share for each in CATEGORIES.values()])
     chosen = [
         random.choice(len(addresses), count, p=_shares(habit * bustle ** (1 + each.central / 2)))
