@@ -7,11 +7,7 @@ from clustering.errors import CaseheatError
 
 
 class NeedsCRS(CaseheatError):
-    """The coordinates are projected numbers, and nothing says in which system."""
-
-
-class NeedsDateOrder(CaseheatError):
-    """Every date in the file can be read both day-first and month-first."""
+    """The coordinates need a coordinate system, or do not fit the one given."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,116 @@
+"""`Cases`: the usable rows of a source, with their places, times and categories."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from clustering.cases.audit import Audit
+from clustering.cases.options import Filters
+from clustering.cases.projection import Projection, unwrap
+from clustering.cases.roles import Roles
+from clustering.cases.times import Times
+from clustering.errors import CaseheatError
+from clustering.spatial.kernels import Floats
+
+_PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "category_codes")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cases:
+    """Cases in the source's order. Every array has one entry per case."""
+
+    name: str
+    digest: str  # Of the content, the reading options and the filters: the key for caches.
+    roles: Roles
+    audit: Audit
+    projection: Projection
+    source_table: pa.Table
+    rows: NDArray[np.intp]  # Each case's row in `source_table`.
+    xy: Floats
+    lonlat: Floats
+    weights: Floats | None
+    times: Times | None
+    category_names: tuple[str, ...]
+    category_codes: NDArray[np.int32] | None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} cases from {self.name}>"
+
+    def table(self) -> pa.Table:
+        """Return these cases' columns as they were written."""
+        return self.source_table.take(self.rows)
+
+    @cached_property
+    def date_range(self) -> tuple[date, date] | None:
+        """The first and last day, leaving aside a few dates far from the rest."""
+        if self.times is None or np.isnat(self.times).all():
+            return None
+        days = self.times[~np.isnat(self.times)].astype("datetime64[D]").view(np.int64)
+        # Systems write such days for an unknown date, and may do so in any number of rows.
+        known = (days >= np.datetime64("1905-01-01").astype(int)) & (days != 0)
+        ends = _main_range(days[known] if known.any() else days, least_margin=366)
+        first, last = np.array(ends, np.int64).view("datetime64[D]").tolist()
+        return first, last
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """West, south, east and north for a camera, leaving aside a few outlying cases.
+
+        West is never more than east, so across longitude 180 one of them passes ±180.
+        """
+        lonlat = self.lonlat if len(self) else self.projection.to_lonlat([0, 0])
+        west, east = _main_range(unwrap(lonlat[:, 0], self.projection.lon), least_margin=0.01)
+        south, north = _main_range(lonlat[:, 1], least_margin=0.01)
+        turns = 360 * round((west + east) / 720)
+        return west - turns, south, east - turns, north
+
+    def filter(self, filters: Filters) -> "Cases":
+        """Return the cases that pass, perhaps none. One with no time fails any date filter."""
+        if filters == Filters():
+            return self
+        keep = np.ones(len(self), bool)
+        if filters.categories:
+            if self.category_codes is None:
+                raise CaseheatError(
+                    "These cases have no categories; choose a category column or drop that filter."
+                )
+            chosen = set(filters.categories)
+            keep &= np.array([name in chosen for name in self.category_names])[self.category_codes]
+        if filters.start or filters.end:
+            if self.times is None:
+                raise CaseheatError(
+                    " ".join(self.audit.notes)
+                    or "These cases have no dates; choose a time column or drop the date filter."
+                )
+            if filters.start:
+                keep &= self.times >= np.datetime64(filters.start, "D")
+            if filters.end:
+                keep &= self.times < np.datetime64(filters.end, "D") + np.timedelta64(1, "D")
+        kept = np.flatnonzero(keep)
+        arrays = {
+            name: values.take(kept, axis=0)
+            for name in _PER_CASE
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, digest=extend_digest(self.digest, filters), **arrays)
+
+
+def extend_digest(digest: str, choices: object) -> str:
+    return hashlib.sha256(f"{digest}{choices!r}".encode()).hexdigest()
+
+
+def _main_range(values: NDArray, least_margin: float) -> tuple[float, float]:
+    """Return the extremes of the values that lie in or near the middle 99%."""
+    low = np.quantile(values, 0.005, method="lower")
+    high = np.quantile(values, 0.995, method="higher")
+    margin = max((high - low) / 10, least_margin)
+    near = values[(values >= low - margin) & (values <= high + margin)]
+    return float(near.min()), float(near.max())
