@@ -9,7 +9,7 @@ from pyproj.exceptions import ProjError
 
 from clustering.cases.audit import Ledger, Reason
 from clustering.cases.options import NeedsCRS
-from clustering.cases.projection import transform
+from clustering.cases.projection import transform, unwrap
 from clustering.cases.roles import Roles
 from clustering.cases.values import read_numbers
 from clustering.errors import CaseheatError
@@ -50,7 +50,7 @@ def read_lonlat(table: pa.Table, roles: Roles, crs: CRS | None, ledger: Ledger) 
     lonlat = np.column_stack((x, y))
     if crs is not None and crs != find_crs(WGS84):
         lonlat = _convert(lonlat, crs)
-        _check_area(lonlat[rows], crs)
+        _check_area(lonlat.take(rows, axis=0), crs)
     inside = (np.abs(lonlat[:, 0]) <= 180) & (np.abs(lonlat[:, 1]) <= 90)
     ledger.exclude(~inside, Reason.OUT_OF_RANGE)
     return lonlat
@@ -93,7 +93,8 @@ def _check_area(lonlat: Floats, crs: CRS) -> None:
         return
     width = area.east - area.west + 360 * (area.east < area.west)
     lon, lat = np.clip(lonlat.T, -999, 999)  # A point that cannot be converted is infinite.
-    inside = (lon - area.west + _AREA_MARGIN) % 360 <= width + 2 * _AREA_MARGIN
+    middle = area.west + width / 2
+    inside = np.abs(unwrap(lon, middle) - middle) <= width / 2 + _AREA_MARGIN
     inside &= (lat >= area.south - _AREA_MARGIN) & (lat <= area.north + _AREA_MARGIN)
     if np.count_nonzero(inside) < len(inside) / 2:
         raise NeedsCRS(

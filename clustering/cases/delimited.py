@@ -33,7 +33,7 @@ def read_delimited(data: bytes) -> tuple[pa.Table, int]:
     """Return the rows as text columns, and how many others had the wrong number of fields."""
     text = _unpack(data)
     as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(_header(text), pa.string()))
-    quoted = data.startswith(b"\x1f\x8b") or b'"' in data
+    quoted = any(b'"' in text[at : at + _BLOCK].to_pybytes() for at in range(0, text.size, _BLOCK))
     if quoted and not _quotes_close(text):
         raise CaseheatError(
             'A quotation mark (") opens a value and never closes it, so the rows cannot be '

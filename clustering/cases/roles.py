@@ -30,9 +30,11 @@ _LATER_TIME = r"\b(clos|resol|updat|modif|complet|due\b|end\b|birth)"
 _CATEGORY = [
     r"category|类别|類別",
     r"\b(complaint|crime|offen[cs]e|incident|request|case|service|primary) (type|name|group)\b",
-    r"\b(offen[cs]e|crime|service)\b.*\b(group|description)\b",
+    r"\b(offen[cs]e|crime|service)\b.*\bgroup\b",
+    r"\b(offen[cs]e|crime|service)\b.*\bdescription\b",
     r"^(type|group|class|kind|offen[cs]e|crime|service|service code)$|类型|類型",
 ]
+_OTHER_CATEGORY = r"\b(outcome|status|resol|age\b)"
 _PROBED_ROWS = 1000
 
 
@@ -56,10 +58,10 @@ def assign_roles(table: pa.Table, options: ReadOptions, projected: bool) -> Role
     probe = table.take(np.unique(np.linspace(0, len(table) - 1, _PROBED_ROWS).astype(int)))
     time, category = options.time, options.category
     if time is None:
-        early = [name for name in names if not re.search(_LATER_TIME, _words(name))]
-        time = next((name for name in _matches(early, _TIME) if holds_times(probe[name])), None)
+        candidates = _matches(names, _TIME, unless=_LATER_TIME)
+        time = next((name for name in candidates if holds_times(probe[name])), None)
     if category is None:
-        category = next(iter(_matches(names, _CATEGORY)), None)
+        category = next(iter(_matches(names, _CATEGORY, unless=_OTHER_CATEGORY)), None)
     x, y = _coordinate_columns(probe, options, projected)
     return Roles(x, y, time or None, category or None, options.weight or None)
 
@@ -86,9 +88,10 @@ def _holds_numbers(column: pa.ChunkedArray) -> bool:
     return bool(np.isfinite(read_numbers(column)[0]).any())
 
 
-def _matches(names: list[str], patterns: list[str]) -> list[str]:
+def _matches(names: list[str], patterns: list[str], unless: str = "^$") -> list[str]:
     """Return the names that match, by pattern and then with the fewest words first."""
-    plainest = sorted(names, key=lambda name: len(_words(name).split()))
+    allowed = [name for name in names if not re.search(unless, _words(name))]
+    plainest = sorted(allowed, key=lambda name: len(_words(name).split()))
     return [name for pattern in patterns for name in plainest if re.search(pattern, _words(name))]
 
 
