@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
@@ -73,3 +73,21 @@ def run_each(task: Callable[[Piece], Answer], pieces: Iterable[Piece]) -> list[A
 def run_spans(task: Callable[[int, int], Answer], count: int, size: int = 65536) -> list[Answer]:
     """Return `task(start, stop)` for consecutive spans of `size` that cover `range(count)`."""
     return run_each(lambda start: task(start, min(start + size, count)), range(0, count, size))
+
+
+def as_floats(values: ArrayLike) -> Floats:
+    """Return `values` in the one layout that kernels take. Any other would compile them again."""
+    return np.require(values, np.float64, ["C", "W", "A", "E"])
+
+
+def look_up(table: np.ndarray, positions: Ints) -> np.ndarray:
+    """Return `table[positions]`, without widening the positions first, and on every thread."""
+    values = np.empty(len(positions), table.dtype)
+    run_spans(lambda a, b: _look_up(table, positions[a:b], values[a:b]), len(positions), 1 << 18)
+    return values
+
+
+@kernel
+def _look_up(table: np.ndarray, positions: Ints, values: np.ndarray) -> None:
+    for i in range(len(positions)):
+        values[i] = table[positions[i]]

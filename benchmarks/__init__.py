@@ -1,0 +1,1 @@
+"""Speed and quality against peers, as ratios within one run."""

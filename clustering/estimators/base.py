@@ -1,0 +1,120 @@
+"""What every estimator shares: validation, the index, ranked labels and prediction."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from clustering.errors import CaseheatError
+from clustering.spatial.index import Index, build_index
+from clustering.spatial.kernels import Floats, Ints, as_floats, look_up
+
+
+class Clusterer(ClusterMixin, BaseEstimator):
+    """A scikit-learn clusterer on the spatial index.
+
+    A subclass writes `_cluster`, which labels the points of the index's tree and stores
+    `cluster_centers_` and `cluster_weights_`, and `_label`, which labels any other points.
+    """
+
+    cluster_centers_: Floats
+    cluster_weights_: Floats
+
+    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of `X`, of shape (n, d). An integer weight equals that many repeats."""
+        index = self._index(X, sample_weight)
+        self.fit_index(index)
+        self.labels_ = look_up(self.point_labels_, index.row_point)
+        return self
+
+    def fit_index(self, index: Index) -> Self:
+        """Cluster an index that is already built, and label its points in `point_labels_`."""
+        self.n_features_in_ = index.points.shape[1]
+        labels = self._cluster(index)
+        if len(weightless := index.points[len(labels) :]):
+            labels = np.concatenate([labels, self._label(weightless)])
+        self.point_labels_ = labels
+        return self
+
+    def predict(self, X: ArrayLike) -> Ints:
+        """Return the cluster of each row of `X`."""
+        return self._label(self._rows(X))
+
+    def _cluster(self, index: Index) -> Ints:
+        raise NotImplementedError
+
+    def _label(self, points: Floats) -> Ints:
+        raise NotImplementedError
+
+    def _rows(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return as_floats(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def _index(self, X: ArrayLike, sample_weight: ArrayLike | None, reset: bool = True) -> Index:
+        rows = validate_data(self, X, dtype=np.float64, reset=reset)
+        if sample_weight is None:
+            return build_index(rows)
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(len(rows), sample_weight)
+        weights = check_array(
+            sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight"
+        )
+        if weights.shape != (len(rows),):
+            raise CaseheatError(
+                f"sample_weight must have shape ({len(rows)},), one for each row, "
+                f"not {weights.shape}."
+            )
+        if weights.min() < 0 or not weights.any():
+            raise CaseheatError("sample_weight must not be negative, nor zero for every row.")
+        return build_index(rows, weights)
+
+    def _store_ranked(self, centres: Floats, weights: Floats, rank: bool = True) -> Ints:
+        """Store the clusters, heaviest first if `rank`, and return the label that each got."""
+        order = np.argsort(-weights, kind="stable") if rank else np.arange(len(weights))
+        self.cluster_centers_, self.cluster_weights_ = centres[order], weights[order]
+        return np.argsort(order).astype(np.int32)
+
+    def _store_groups(self, groups: Ints, points: Floats, weights: Floats) -> Ints:
+        """Store the groups of some points as ranked clusters. Group -1 is noise, and stays -1."""
+        bins = groups.astype(np.intp) + 1
+        totals = as_floats(np.bincount(bins, weights)[1:])
+        sums = np.column_stack([np.bincount(bins, weights * values)[1:] for values in points.T])
+        return np.append(self._store_ranked(sums / totals[:, None], totals), np.int32(-1))
+
+
+def check_number(
+    name: str,
+    value: Any,
+    low: float,
+    high: float = np.inf,
+    *,
+    whole: bool = False,
+    above: bool = False,
+) -> None:
+    """Refuse a value outside `low` to `high`. With `above`, `low` itself is refused too."""
+    if (
+        isinstance(value, Integral if whole else Real)
+        and (low < float(value) if above else low <= float(value))
+        and float(value) <= high
+        and np.isfinite(float(value))
+    ):
+        return
+    bounds = f"above {low}" if above else f"of at least {low}"
+    if high < np.inf:
+        bounds += f" and at most {high}"
+    raise CaseheatError(
+        f"{name} must be a {'whole ' if whole else ''}number {bounds}, not {value!r}."
+    )
+
+
+def check_cluster_count(n_clusters: int, index: Index) -> None:
+    """Refuse more clusters than there are distinct points."""
+    check_number("n_clusters", n_clusters, 1, whole=True)
+    if n_clusters > (distinct := len(index.tree.points)):
+        raise CaseheatError(
+            f"n_clusters must be from 1 to {distinct:,}, the number of distinct points, "
+            f"not {n_clusters:,}."
+        )

@@ -1,0 +1,109 @@
+"""Greedy k-means++ seeding and exact Lloyd steps, which several algorithms build on."""
+
+import numpy as np
+
+from clustering.spatial.assign import Totals, assign
+from clustering.spatial.index import build_index
+from clustering.spatial.kernels import Floats, Ints, kernel, look_up
+from clustering.spatial.tree import Tree
+
+
+def seed_centres(
+    points: Floats, weights: Floats, count: int, random: np.random.RandomState
+) -> Floats:
+    """Draw `count` of the points. Each is the best of a few, drawn by weighted squared distance."""
+    draws = random.random_sample((count, 2 + int(np.log(count))))
+    return points[_seed(points.T.copy(), weights, draws)]
+
+
+def settle(
+    tree: Tree, centres: Floats, max_iter: int, tol: float, refill: bool = True
+) -> tuple[Floats, int]:
+    """Return the centres after Lloyd steps, and the number of steps.
+
+    The steps end when the centres' squared moves add up to `tol` times the mean variance or less.
+    A centre without points moves to a far point if `refill`, and otherwise stays.
+    """
+    limit = tol * tree.scatter[0] / tree.mass[0] / len(tree.axes)
+    steps = 0
+    while steps < max_iter:
+        totals = assign(tree, centres)
+        if refill and not totals.weights.all():
+            totals = _refill(tree, centres, totals)
+        moved = centres + totals.pulls / np.maximum(totals.weights, 1e-300)[:, None]
+        # Rounding can leave a settled centre flickering in its last bits.
+        still = np.abs(moved - centres).max() <= 4 * np.spacing(np.abs(centres).max())
+        centres, shift, steps = moved, np.square(moved - centres).sum(), steps + 1
+        if shift <= limit or still:
+            break
+    return centres, steps
+
+
+def label_tree(tree: Tree, centres: Floats) -> tuple[Ints, Totals]:
+    """Return the nearest centre of each of the tree's points, and each centre's totals."""
+    labels = np.empty(len(tree.points), np.int32)
+    return labels, assign(tree, centres, labels)
+
+
+def nearest_centres(points: Floats, centres: Floats) -> Ints:
+    """Return the nearest centre of each point, by the same rule as a fit."""
+    index = build_index(points)
+    return look_up(label_tree(index.tree, centres)[0], index.row_point)
+
+
+def _refill(tree: Tree, centres: Floats, totals: Totals) -> Totals:
+    """Hand each empty cluster one of the points that lie farthest from their centres."""
+    labels, _ = label_tree(tree, centres)
+    offsets = tree.points - centres[labels]
+    squares = np.einsum("ij,ij->i", offsets, offsets)
+    empty = np.flatnonzero(totals.weights == 0)[: len(squares)]
+    farthest = np.argpartition(squares, -len(empty))[: -len(empty) - 1 : -1]
+    members = np.bincount(labels, minlength=len(centres))
+    for centre, point in zip(empty, farthest, strict=True):
+        weight, owner = tree.weights[point], labels[point]
+        members[owner] -= 1
+        if members[owner]:
+            totals.weights[owner] -= weight
+            totals.pulls[owner] -= weight * offsets[point]
+        else:
+            totals.pulls[owner] = 0
+        totals.weights[centre] = weight
+        totals.pulls[centre] = weight * (tree.points[point] - centres[centre])
+    return totals
+
+
+@kernel
+def _seed(columns: Floats, weights: Floats, draws: Floats) -> Ints:
+    dimensions, count = columns.shape
+    chosen = np.empty(len(draws), np.int64)
+    squares, trial, best = np.empty(count), np.empty(count), np.empty(count)
+    running = np.empty(count)
+    for centre in range(len(draws)):
+        total = 0.0
+        for point in range(count):
+            total += weights[point] * squares[point] if centre else weights[point]
+            running[point] = total
+        least = np.inf
+        for attempt in range(draws.shape[1] if centre else 1):
+            pick, last = 0, count - 1
+            while pick < last:
+                middle = (pick + last) // 2
+                if running[middle] > draws[centre, attempt] * total:
+                    last = middle
+                else:
+                    pick = middle + 1
+            for point in range(count):
+                trial[point] = 0.0
+            for axis in range(dimensions):
+                origin = columns[axis, pick]
+                for point in range(count):
+                    trial[point] += (columns[axis, point] - origin) ** 2
+            error = 0.0
+            for point in range(count):
+                if centre:
+                    trial[point] = min(trial[point], squares[point])
+                error += weights[point] * trial[point]
+            if error < least or not attempt:
+                least, chosen[centre], trial, best = error, pick, best, trial
+        squares, best = best, squares
+    return chosen
