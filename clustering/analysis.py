@@ -1,0 +1,123 @@
+"""Settings in, result out. The dashboard, the command line and notebooks all come through here.
+
+Each stage runs on first use, and is remembered under the cases' digest and the settings that it
+depends on. So moving a slider neither reads the file again nor rebuilds the index.
+"""
+
+from collections.abc import Hashable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from clustering.cache import StageCache, footprint
+from clustering.cases import Cases, read_cases
+from clustering.cases.options import Filters, Upload
+from clustering.catalog import find_algorithm
+from clustering.clusters.locations import Locations
+from clustering.clusters.quality import Quality
+from clustering.clusters.summary import Clusters
+from clustering.errors import CaseheatError
+from clustering.outputs.heat import Heat
+from clustering.settings import Settings
+from clustering.spatial.index import Index
+
+STAGES = StageCache(budget=1 << 30)
+
+
+def analyse(source: Any, settings: Settings | None = None, **shortcuts: Any) -> "Analysis":
+    """Return the lazy analysis of a path, an `Upload`, a (Geo)DataFrame or `Cases`.
+
+    `shortcuts` are single settings by name, as `Settings.changed` takes them:
+
+        analyse("cases.csv", algorithm="dbscan", eps=50, start="2024-01-01").clusters.table()
+    """
+    return Analysis(source, (settings or Settings()).changed(**shortcuts))
+
+
+class Analysis:
+    """The results of `settings` on one source. Asking for one may raise `CaseheatError`."""
+
+    def __init__(self, source: Any, settings: Settings) -> None:
+        self._source = source
+        self.settings = settings
+
+    @cached_property
+    def all_cases(self) -> Cases:
+        """Every usable case, before the filters."""
+        source, reading = self._source, self.settings.reading
+        if isinstance(source, Cases):
+            return source
+        version = _version(source)
+        if version is None:
+            return read_cases(source, reading)
+        return STAGES.get(
+            ("read", version, reading),
+            lambda: read_cases(source, reading),
+            lambda cases: footprint(cases) + footprint(version),
+        )
+
+    @cached_property
+    def cases(self) -> Cases:
+        """The cases that pass the filters. There may be none."""
+        cases, filters = self.all_cases, self.settings.filters
+        if filters == Filters():
+            return cases
+        return STAGES.get(("filter", cases.digest, filters), lambda: cases.filter(filters))
+
+    @cached_property
+    def _locations(self) -> Locations:
+        cases = self.cases
+        if not len(cases):
+            raise CaseheatError("No case passes the filters. Widen the dates or the categories.")
+        return STAGES.get(("index", cases.digest), lambda: Locations(cases), Locations.footprint)
+
+    @property
+    def index(self) -> Index:
+        """The spatial index of the filtered cases."""
+        return self._locations.index
+
+    @cached_property
+    def heat(self) -> Heat:
+        """The density of the filtered cases, as map tiles."""
+        index, cases, radius = self.index, self.cases, self.settings.heat_radius
+        return STAGES.get(
+            ("heat", cases.digest, radius),
+            lambda: Heat(index.points, index.weights, cases.projection, radius),
+        )
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        """The clusters of the filtered cases, largest first."""
+        locations, name = self._locations, self.settings.algorithm
+        parameters = self.settings.parameters
+
+        def fit() -> Clusters:
+            estimator = find_algorithm(name).build(parameters)
+            began = perf_counter()
+            estimator.fit_index(locations.index)
+            seconds = perf_counter() - began
+            return Clusters(locations, estimator.point_labels_, estimator.cluster_centers_, seconds)
+
+        key = ("clusters", self.cases.digest, name, parameters)
+        return STAGES.get(key, fit, Clusters.footprint)
+
+    @property
+    def quality(self) -> Quality:
+        """How compact and how distinct the clusters are."""
+        return self.clusters.quality
+
+
+def _version(source: Any) -> Hashable | None:
+    """Return a cheap key that changes when `source` does, or None if it must be read to tell."""
+    if isinstance(source, Upload):
+        return source  # Python hashes a bytes object only once.
+    if not isinstance(source, str | PathLike):
+        return None
+    try:
+        path = Path(source).expanduser().resolve()
+        status = path.stat()
+    except (OSError, ValueError):
+        return None  # The reader says what is wrong.
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns

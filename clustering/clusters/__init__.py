@@ -1,0 +1,1 @@
+"""From labelled points to what users see of clusters: sizes, outlines and quality."""

@@ -1,0 +1,46 @@
+"""The distinct locations of some cases, with whatever every clustering of them can share."""
+
+from functools import cached_property
+
+import numpy as np
+
+from clustering.cache import footprint
+from clustering.cases import Cases
+from clustering.clusters.mesh import Mesh, build_mesh, cell_keys
+from clustering.spatial.index import build_index
+from clustering.spatial.kernels import Floats, Ints
+
+# The live map's mesh joins about this many locations at most, so its cost does not grow.
+LIVE_LOCATIONS = 80_000
+ANCHOR_CELL_METRES = 100.0
+
+
+class Locations:
+    """Prepared once for each filter, so that a slider's move does little work for each point."""
+
+    def __init__(self, cases: Cases) -> None:
+        self.index = build_index(cases.xy, cases.weights)
+        self.projection = cases.projection
+        self.weighted = cases.weights is not None
+        self.cases: Ints = np.bincount(self.index.row_point, minlength=len(self.index.points))
+
+    @cached_property
+    def crowding(self) -> Floats:
+        """The weight in each location's cell, on a grid that does not move with filters."""
+        _, cell = np.unique(cell_keys(self.index.points, ANCHOR_CELL_METRES), return_inverse=True)
+        return np.bincount(cell, self.index.weights)[cell].astype(np.float64)
+
+    @cached_property
+    def live_mesh(self) -> Mesh:
+        """A mesh that is quick to draw on at every move."""
+        return build_mesh(self.index.points, LIVE_LOCATIONS)
+
+    def full_mesh(self) -> Mesh:
+        """Return a mesh through every location. A large one is not kept."""
+        count = len(self.index.points)
+        return self.live_mesh if count <= LIVE_LOCATIONS else build_mesh(self.index.points, count)
+
+    def footprint(self) -> int:
+        """Estimate the bytes held once the lazy parts exist."""
+        count = len(self.index.points)
+        return footprint(self) + 8 * count + 100 * min(count, LIVE_LOCATIONS)

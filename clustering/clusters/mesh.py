@@ -1,0 +1,77 @@
+"""A mesh of triangles through the cases' locations, and through the empty land around them.
+
+It depends on no clustering, so it is built once and every outline is traced on it. Its points in
+empty land belong to no cluster: they are what gives outlines their bays and holes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.clusters.delaunay import triangulate
+from clustering.spatial.kernels import Floats, Ints
+
+# Land is empty beyond a reach from every case. About this many squares of that size hold a case.
+_SQUARES = 1500
+_LEAST_REACH_METRES = 40.0
+# Where cases are sparse the reach grows, so that outskirts do not break into specks.
+_NEIGHBOURS = 8
+_MOST_GROWTH = 4.0
+_DIRECTIONS = 16
+
+
+class Mesh(NamedTuple):
+    """The first of `points` are the locations `chosen`. See `delaunay` for the other two."""
+
+    chosen: Ints
+    points: Floats
+    corners: Ints
+    twins: Ints
+
+
+def build_mesh(points: Floats, most: int) -> Mesh:
+    """Join about `most` of `points`, which are in the index's order, and leave out no area."""
+    stride = -(-len(points) // most)
+    reach = _reach(points[:: 1 + len(points) // 20_000])
+    spread = _one_per_cell(points, reach / 2)
+    keep = np.zeros(len(points), np.bool_)
+    keep[::stride] = keep[spread] = True
+    chosen = np.flatnonzero(keep)
+    return Mesh(chosen, *triangulate(np.vstack([points[chosen], _shore(points[spread], reach)])))
+
+
+def cell_keys(points: Floats, size: float) -> Ints:
+    """Return a number for each point that is the same within a square of `size`."""
+    cells = np.floor(points / size).astype(np.int64)
+    return (cells[:, 0] << 32) + cells[:, 1]
+
+
+def _one_per_cell(points: Floats, size: float) -> Ints:
+    keys = cell_keys(points, size)
+    changes = np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))  # Far fewer to sort.
+    return np.sort(changes[np.unique(keys[changes], return_index=True)[1]])
+
+
+def _reach(points: Floats) -> float:
+    """Follow the land that the cases occupy, not their extent: two far cities keep their detail."""
+    squares = min(_SQUARES, len(points) / 4)
+    reach, limit = _LEAST_REACH_METRES, np.ptp(points, axis=0).max() / 6
+    while reach < limit and len(_one_per_cell(points, reach)) > squares:
+        reach *= 1.2
+    return reach
+
+
+def _shore(points: Floats, reach: float) -> Floats:
+    """Return points along the edge of the union of discs around `points`."""
+    from scipy.spatial import KDTree
+
+    tree = KDTree(points)
+    gaps = tree.query(points, [_NEIGHBOURS])[0][:, 0]
+    reaches = np.clip(0.8 * gaps, reach, _MOST_GROWTH * reach)
+    angles = np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False)
+    compass = np.column_stack([np.cos(angles), np.sin(angles)])
+    shore = (points[:, None] + reaches[:, None, None] * compass).reshape(-1, 2)
+    for neighbours in (1, min(len(points), 2 * _NEIGHBOURS)):  # The first pass rules out most.
+        distances, nearest = tree.query(shore, range(1, neighbours + 1))
+        shore = shore[(distances > 0.99 * reaches[nearest]).all(axis=1)]
+    return shore

@@ -1,0 +1,131 @@
+"""Rings in metres become outlines in WGS84: exact ones to export, and light ones for the map."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustering.cases.projection import Projection, unwrap
+from clustering.clusters.rings import Rings
+from clustering.spatial.kernels import Floats, Ints, kernel
+
+# A vertex is at most 23 bytes of JSON. Each ring is charged two more, to close and label it.
+MAP_VERTICES = 10_000
+_MAP_DECIMALS = 5
+_FINEST_DETAIL_METRES = 1.5
+
+# A cluster's polygons, each a closed outer ring and then its holes, as in a GeoJSON MultiPolygon.
+MapOutline = list[list[list[list[float]]]]
+
+
+def map_outlines(rings: Rings, projection: Projection, count: int) -> list[MapOutline]:
+    """Return outlines for `count` clusters, whose polygons take under 250 kB as compact JSON.
+
+    The finest detail goes first. Among thousands of clusters, that includes the smallest whole.
+    """
+    outlines: list[MapOutline] = [[] for _ in range(count)]
+    detail = np.zeros(len(rings.points))
+    _measure_detail(rings.points, rings.starts, detail, np.empty((len(detail), 2), np.int64))
+    ring_detail = detail[rings.starts[:-1]]
+    charged = np.concatenate([detail[detail > 0], ring_detail, ring_detail])
+    finest = (
+        np.partition(charged, -MAP_VERTICES)[-MAP_VERTICES] if len(charged) > MAP_VERTICES else 0
+    )
+    kept = np.flatnonzero(detail > finest)
+    if not len(kept):
+        return outlines
+    vertices = _unbroken_lonlat(rings.points[kept], projection).round(_MAP_DECIMALS).tolist()
+    starts = np.searchsorted(kept, rings.starts).tolist()
+    shown = np.flatnonzero(ring_detail > finest)
+    shown = shown[np.argsort(rings.is_hole[shown], kind="stable")]
+    polygons: dict[int, list[list[list[float]]]] = {}
+    facts = (shown, rings.pieces[shown], rings.labels[shown], rings.is_hole[shown])
+    for ring, piece, label, is_hole in zip(*(fact.tolist() for fact in facts), strict=True):
+        line = [*vertices[starts[ring] : starts[ring + 1]], vertices[starts[ring]]]
+        if not is_hole:
+            polygons[piece] = [line]
+            outlines[label].append(polygons[piece])
+        elif piece in polygons:
+            polygons[piece].append(line)
+    return outlines
+
+
+def shapes(rings: Rings, projection: Projection, members: Floats) -> NDArray[Any]:
+    """Return a shapely geometry for each cluster, given the longitude and latitude of a member."""
+    import shapely
+
+    outlines = np.full(len(members), None, dtype=object)
+    if len(rings.labels):
+        ring_of_point = np.repeat(np.arange(len(rings.labels)), np.diff(rings.starts))
+        lines = shapely.linearrings(
+            _unbroken_lonlat(rings.points, projection), indices=ring_of_point
+        )
+        order = np.lexsort((rings.is_hole, rings.pieces, rings.labels))
+        is_shell = ~rings.is_hole[order]
+        polygons = shapely.polygons(lines[order], indices=np.cumsum(is_shell) - 1)
+        shapely.multipolygons(polygons, indices=rings.labels[order][is_shell], out=outlines)
+    # The mesh merges locations that all but coincide, which can leave a cluster with no point.
+    lost = shapely.is_missing(outlines)
+    outlines[lost] = shapely.buffer(shapely.points(members[lost]), 1e-7, quad_segs=2)
+    # Projecting bends long sides a little, which can make rings that nearly touched cross.
+    bent = ~shapely.is_valid(outlines)
+    outlines[bent] = shapely.make_valid(outlines[bent], method="structure", keep_collapsed=False)
+    for cluster in np.flatnonzero(np.abs(shapely.bounds(outlines)[:, ::2]).max(axis=1) > 180):
+        outlines[cluster] = _cut_at_180(outlines[cluster])
+    single = shapely.get_num_geometries(outlines) == 1
+    outlines[single] = shapely.get_geometry(outlines[single], 0)
+    return shapely.orient_polygons(outlines)
+
+
+def _unbroken_lonlat(points: Floats, projection: Projection) -> Floats:
+    """Let longitudes run past ±180, so that a ring across that line stays in one piece."""
+    lonlat = projection.to_lonlat(points)
+    lonlat[:, 0] = unwrap(lonlat[:, 0], projection.lon)
+    return lonlat
+
+
+def _cut_at_180(outline: Any) -> Any:
+    import shapely
+    from shapely.affinity import translate
+
+    world = shapely.box(-180, -90, 180, 90)
+    parts = shapely.get_parts([translate(outline, turn) & world for turn in (-360, 0, 360)])
+    return shapely.MultiPolygon([part for part in parts if part.area > 0])
+
+
+@kernel
+def _measure_detail(points: Floats, starts: Ints, detail: Floats, spans: Ints) -> None:
+    """Give each vertex the tolerance at which Douglas-Peucker drops it, or 0 for the finest.
+
+    A ring's three most telling vertices share one value, so it never shrinks to a line.
+    """
+    for ring in range(len(starts) - 1):
+        first, stop = starts[ring], starts[ring + 1]
+        detail[first] = np.inf
+        spans[0, 0], spans[0, 1], waiting = first, stop, 1
+        opposite, third = first, 0.0
+        while waiting:
+            waiting -= 1
+            low, high = spans[waiting, 0], spans[waiting, 1]
+            end = first if high == stop else high
+            x, y = points[low, 0], points[low, 1]
+            east, north = points[end, 0] - x, points[end, 1] - y
+            scale = 1 / max(east * east + north * north, 1e-12)
+            farthest, most = low, _FINEST_DETAIL_METRES**2
+            for at in range(low + 1, high):
+                dx, dy = points[at, 0] - x, points[at, 1] - y
+                along = min(max((dx * east + dy * north) * scale, 0.0), 1.0)
+                dx, dy = dx - along * east, dy - along * north
+                if dx * dx + dy * dy > most:
+                    farthest, most = at, dx * dx + dy * dy
+            if farthest == low:
+                continue
+            detail[farthest] = min(np.sqrt(most), min(detail[low], detail[end]))
+            if opposite == first:
+                opposite = farthest
+            else:
+                third = max(third, detail[farthest])
+            spans[waiting, 1] = farthest
+            spans[waiting + 1, 0], spans[waiting + 1, 1] = farthest, high
+            waiting += 2
+        detail[first] = detail[opposite] = third

@@ -1,0 +1,172 @@
+"""What is known about each cluster, from the labels of the distinct locations."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustering.clusters.locations import ANCHOR_CELL_METRES, Locations
+from clustering.clusters.mesh import Mesh
+from clustering.clusters.outlines import MapOutline, map_outlines, shapes
+from clustering.clusters.quality import Quality, measure_quality
+from clustering.clusters.rings import Rings, trace_rings
+from clustering.spatial.kernels import Floats, Ints, kernel
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# An outline stands this far from its cases at most, so a small cluster never looks large.
+_MARGIN_PER_RADIUS = 0.75
+_LEAST_MARGIN_METRES = 20.0
+
+
+class Clusters:
+    """The clusters, largest first: position 0 of every array is rank 1.
+
+    Attributes
+    ----------
+    cases, share : how many cases each holds, and their share of all the filtered cases.
+    locations : how many distinct locations each holds. 1 is a pile on one address.
+    weights : the sum of the weight column, which then decides the rank. None without one.
+    radii : the mean distance from a cluster's cases to its centre, in metres.
+    centres_lonlat : the weighted centres, (k, 2).
+    representatives_lonlat : the location of the member nearest to each centre, (k, 2).
+    anchors : a whole number from each cluster's densest place, which outlasts small changes.
+    noise : how many cases are in no cluster.
+    seconds : how long the algorithm took.
+    """
+
+    def __init__(self, source: Locations, labels: Ints, centres: Floats, seconds: float) -> None:
+        self._source, self._centres, self.seconds = source, np.array(centres, order="C"), seconds
+        self._labels = labels
+        points, weights = source.index.points, source.index.weights
+        count = len(centres)
+        sums, picks = np.zeros((count, 4)), np.zeros((count, 2), np.int64)
+        bests = np.full((count, 2), -np.inf)
+        _gather(
+            points,
+            weights,
+            source.cases,
+            source.crowding,
+            labels,
+            self._centres,
+            sums,
+            bests,
+            picks,
+        )
+        self.cases, self.locations = sums[:, 0].astype(np.int64), sums[:, 1].astype(np.int64)
+        self._weights = sums[:, 2].copy()
+        self.weights = self._weights if source.weighted else None
+        self.radii = sums[:, 3] / np.where(self._weights > 0, self._weights, 1)
+        total = len(source.index.row_point)
+        self.share = self.cases / total
+        self.noise = total - int(self.cases.sum())
+        self.centres_lonlat = source.projection.to_lonlat(self._centres)
+        self.representatives_lonlat = source.projection.to_lonlat(points[picks[:, 0]])
+        self.anchors = _anchors(points[picks[:, 1]])
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    @cached_property
+    def map_outlines(self) -> list[MapOutline]:
+        """Each cluster's simplified polygons for the live map. The smallest may have none."""
+        return map_outlines(self._live_rings, self._source.projection, len(self))
+
+    @cached_property
+    def outlines(self) -> NDArray[Any]:
+        """A valid shapely Polygon or MultiPolygon for each cluster, in WGS84.
+
+        Each holds all of its cluster's cases, and none overlaps another.
+        """
+        rings = self._trace(self._source.full_mesh())
+        return shapes(rings, self._source.projection, self.representatives_lonlat)
+
+    @cached_property
+    def centre_is_outside(self) -> NDArray[np.bool_]:
+        """Whether each centre lies outside its cluster as the live map draws it."""
+        return self._live_rings.miss(self._centres)
+
+    @cached_property
+    def quality(self) -> Quality:
+        """How compact and how distinct the clusters are."""
+        index = self._source.index
+        return measure_quality(
+            index.points, index.weights, self._source.cases, self._labels, self._centres, self.radii
+        )
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Return the figures that every table and export of the clusters shares."""
+        return {
+            "rank": np.arange(1, len(self) + 1),
+            "cases": self.cases,
+            "share": self.share,
+            **({} if self.weights is None else {"weight": self.weights}),
+            "locations": self.locations,
+            "radius_m": self.radii.round(1),
+            "longitude": self.centres_lonlat[:, 0].round(7),
+            "latitude": self.centres_lonlat[:, 1].round(7),
+        }
+
+    def table(self) -> "pd.DataFrame":
+        """Return a row for each cluster, by rank."""
+        import pandas as pd
+
+        return pd.DataFrame(self.columns())
+
+    def row_ranks(self) -> Ints:
+        """Return the rank of each filtered case's cluster, or 0 if it is in none."""
+        return self._labels[self._source.index.row_point] + 1
+
+    def footprint(self) -> int:
+        """Estimate the bytes held once the outlines exist. The locations are counted apart."""
+        return self._labels.nbytes + 500 * len(self) + (4 << 20)
+
+    @cached_property
+    def _live_rings(self) -> Rings:
+        return self._trace(self._source.live_mesh)
+
+    def _trace(self, mesh: Mesh) -> Rings:
+        margins = np.maximum(_MARGIN_PER_RADIUS * self.radii, _LEAST_MARGIN_METRES)
+        return trace_rings(mesh, self._labels, margins)
+
+
+@kernel
+def _gather(
+    points: Floats,
+    weights: Floats,
+    cases: Ints,
+    crowding: Floats,
+    labels: Ints,
+    centres: Floats,
+    sums: Floats,
+    bests: Floats,
+    picks: Ints,
+) -> None:
+    """Sum cases, locations, weight and distance. Pick the most central and most crowded point."""
+    for point in range(len(points)):
+        label = labels[point]
+        if label < 0:
+            continue
+        east, north = points[point, 0] - centres[label, 0], points[point, 1] - centres[label, 1]
+        distance = np.sqrt(east * east + north * north)
+        sums[label, 0] += cases[point]
+        sums[label, 1] += weights[point] > 0
+        sums[label, 2] += weights[point]
+        sums[label, 3] += weights[point] * distance
+        if -distance > bests[label, 0]:
+            bests[label, 0], picks[label, 0] = -distance, point
+        if crowding[point] > bests[label, 1]:
+            bests[label, 1], picks[label, 1] = crowding[point], point
+
+
+def _anchors(densest: Floats) -> Ints:
+    """Scramble each place's cell, so that neighbours differ under any modulus."""
+    column, row = np.floor(densest / ANCHOR_CELL_METRES).astype(np.int64).T
+    mixed = (column * 73_856_093 ^ row * 19_349_663) % (1 << 31)
+    keys = (mixed * 2_654_435_761 >> 16) % (1 << 30)
+    # Where clusters share their densest cell, the largest keeps its key.
+    order = np.argsort(keys, kind="stable")
+    keys[order] += np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return keys

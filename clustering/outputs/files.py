@@ -1,0 +1,48 @@
+"""Files are written whole or not at all, and never over the input."""
+
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from clustering.errors import CaseheatError
+
+
+def check_outputs(paths: Iterable[Path], source: Path) -> None:
+    """Refuse, before any work is done, outputs that cannot be written or would lose data."""
+    seen = set()
+    for path in paths:
+        if path.exists() and source.exists() and path.samefile(source):
+            raise CaseheatError(f"{path} is the input file. Name another file for the output.")
+        if path.is_dir():
+            raise CaseheatError(f"{path} is a folder. Name a file in it.")
+        if not path.parent.is_dir():
+            raise CaseheatError(f"There is no folder {path.parent}. Create it, or name another.")
+        if path.resolve() in seen:
+            raise CaseheatError(f"{path} is named for two outputs. Give each its own file.")
+        seen.add(path.resolve())
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write drafts beside their places, and move them in once all are complete."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, data in contents.items():
+            if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+                path.write_bytes(data)
+                continue
+            draft = drafts[path] = path.resolve().with_name(f".caseheat-{secrets.token_hex(8)}")
+            draft.touch(exist_ok=False)
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.write_bytes(data)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise CaseheatError(
+            f"{path} could not be written ({error.strerror}). Name another place for it."
+        ) from None
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()

@@ -1,0 +1,57 @@
+"""Tables as CSV that a spreadsheet opens safely."""
+
+import codecs
+from itertools import count
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from clustering.spatial.kernels import run_spans
+
+if TYPE_CHECKING:
+    from clustering.analysis import Analysis
+
+_FORMULA = r"^(\s*[=@]|\s*[+-]\s*\S|[\t\r])"
+_SIGNED_NUMBER = r"^ *[+-][.,]?\d[\d.,]*([eE][+-]?\d+)?%? *$"
+
+
+def cases_csv(analysis: "Analysis") -> bytes:
+    """Return the filtered cases' own columns, and the rank of each one's cluster or nothing."""
+    table, ranks = analysis.cases.table(), analysis.clusters.row_ranks()
+    taken = {name.lower() for name in table.column_names}
+    names = ("cluster" if number == 1 else f"cluster_{number}" for number in count(1))
+    name = next(name for name in names if name not in taken)
+    return table_csv(table.append_column(name, pa.array(ranks, mask=ranks == 0)))
+
+
+def clusters_csv(analysis: "Analysis") -> bytes:
+    """Return a row for each cluster, by rank."""
+    return table_csv(pa.table(analysis.clusters.columns()))
+
+
+def table_csv(table: pa.Table) -> bytes:
+    """Return `table` in UTF-8, with the byte order mark that Excel needs to see that."""
+    names = _defuse(pa.array(table.column_names)).to_pylist()
+
+    def write(start: int, stop: int) -> pa.Buffer:
+        columns = [_defuse(column) for column in table.slice(start, stop - start).columns]
+        sink, options = pa.BufferOutputStream(), csv.WriteOptions(include_header=start == 0)
+        csv.write_csv(pa.table(columns, names=names), sink, options)
+        return sink.getvalue()
+
+    return b"".join([codecs.BOM_UTF8, *run_spans(write, max(len(table), 1))])
+
+
+def _defuse(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if pa.types.is_primitive(column.type):
+        return column
+    text = column.cast(pa.string())
+    risky = pc.match_substring_regex(text, _FORMULA)
+    if pc.any(risky).as_py():
+        risky = pc.and_not(risky, pc.match_substring_regex(text, _SIGNED_NUMBER))
+    if pc.any(risky).as_py():
+        return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+    return text
