@@ -12,13 +12,13 @@ Times = NDArray[np.datetime64]
 _NO_TIME = np.iinfo(np.int64).min  # NaT, seen as an integer.
 _DAYS_BEFORE_MONTH = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _ZERO, _NINE, _SPACE, _QUOTE, _PLUS, _COMMA, _DASH, _DOT, _SLASH, _COLON = b'09 "+,-./:'
-_A, _P, _T, _Z = b"aptz"
+_A, _H, _M, _P, _T, _Z = b"ahmptz"
 _LOWER_CASE = 32
 
 
 def holds_times(column: pa.ChunkedArray) -> bool:
     """Whether a fair share of the cells that hold a digit can be read as a date."""
-    readable = np.count_nonzero(~np.isnat(_both_readings(column)).all(axis=0))
+    readable = np.count_nonzero(~np.isnat(_readings(column)).all(axis=0))
     written = sum(any(map(str.isdigit, text)) for text in as_text(column).to_pylist())
     return bool(readable > written / 4)
 
@@ -29,8 +29,10 @@ def read_times(column: pa.ChunkedArray, day_first: bool | None) -> Times | None:
     Unless `day_first` is given, the order is the one that clearly reads more of the column.
     The answer is None when the two orders differ and the column does not decide between them.
     """
-    by_month, by_day = _both_readings(column)
+    by_month, by_day, by_short_year = _readings(column)
     if day_first is None:
+        if _fits_better(by_short_year, by_month) and _fits_better(by_short_year, by_day):
+            return by_short_year
         only_by_day = np.count_nonzero(np.isnat(by_month) & ~np.isnat(by_day))
         only_by_month = np.count_nonzero(np.isnat(by_day) & ~np.isnat(by_month))
         fewer, more = sorted((int(only_by_day), int(only_by_month)))
@@ -40,13 +42,24 @@ def read_times(column: pa.ChunkedArray, day_first: bool | None) -> Times | None:
     return by_day if day_first else by_month
 
 
-def _both_readings(column: pa.ChunkedArray) -> Times:
-    """Return each cell read month-first and day-first, as (2, n)."""
+def _fits_better(times: Times, other: Times) -> bool:
+    """Whether `times` reads more cells, or as many in a shorter period.
+
+    24-03-05 is valid in every order, but days mistaken for years scatter over three decades.
+    """
+    count, other_count = (np.count_nonzero(~np.isnat(values)) for values in (times, other))
+    if count != other_count or not count:
+        return bool(count > other_count)
+    return bool(np.nanmax(times) - np.nanmin(times) < np.nanmax(other) - np.nanmin(other))
+
+
+def _readings(column: pa.ChunkedArray) -> Times:
+    """Return each cell read month-first, day-first and with a two-digit year first, as (3, n)."""
 
     def scan(chunk: pa.StringArray) -> Ints:
         _, offsets, characters = chunk.buffers()
         starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
-        seconds = np.full((2, len(chunk)), _NO_TIME)
+        seconds = np.full((3, len(chunk)), _NO_TIME)
         text = np.frombuffer(characters or b"", np.uint8)
         _scan(text.copy(), starts.copy(), np.zeros((2, 6), np.int64), seconds)
         return seconds
@@ -73,15 +86,16 @@ def _scan(text: Ints, starts: Ints, scratch: Ints, seconds: Ints) -> None:
                 continue
             in_number = False
             letter = character | _LOWER_CASE
-            if count > 3 and (letter in (_A, _P)):
-                half_day = letter
-                break
+            if count > 3 and (character == _COLON or letter == _H):
+                continue
             if count > 3 and (character in (_PLUS, _DASH) or _A <= letter <= _Z):
-                break  # A zone or an offset.
+                # The clock ends here. "PM" and "p.m." change it; "PST" and "+01:00" do not.
+                after = text[position + 1] if position + 1 < starts[row + 1] else _DOT
+                if letter in (_A, _P) and (after == _DOT or after | _LOWER_CASE == _M):
+                    half_day = letter
+                break
             punctuation = character in (_SPACE, _QUOTE) or _COMMA <= character <= _SLASH
-            if not (punctuation or (count > 3 and character == _COLON)) and not (
-                count == 3 and letter in (_T, _Z)
-            ):
+            if not (punctuation or (count == 3 and letter in (_T, _Z))):
                 count = 0
                 break
 
@@ -99,7 +113,10 @@ def _scan(text: Ints, starts: Ints, scratch: Ints, seconds: Ints) -> None:
             day = parts[2] if count > 2 else 1
             seconds[0, row] = seconds[1, row] = _moment(parts[0], parts[1], day, clock)
         elif digits[0] <= 2 and (digits[2] == 2 or digits[2] == 4):
-            year = parts[2] if digits[2] == 4 else 1969 + (parts[2] + 31) % 100
+            year = parts[2]
+            if digits[2] == 2:  # Short years run from 1969 to 2068.
+                year = 1969 + (year + 31) % 100
+                seconds[2, row] = _moment(1969 + (parts[0] + 31) % 100, parts[1], parts[2], clock)
             seconds[0, row] = _moment(year, parts[0], parts[1], clock)
             seconds[1, row] = _moment(year, parts[1], parts[0], clock)
 

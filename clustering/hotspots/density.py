@@ -105,20 +105,23 @@ def density_at(places: Floats, points: Floats, weights: Floats | None, radius: f
     order = np.argsort(line)
     line, scaled = line[order], scaled.take(order, axis=0)
     weights = _weights(weights, len(points))[order]
+    along = np.floor(places[:, 1]) * length + places[:, 0].clip(1 - length / 2, length / 2 - 1)
+    visits = np.argsort(along)  # Neighbours in turn, so that their points stay in the cache.
 
     def span(start: int, stop: int) -> None:
-        near = places[start:stop]
-        along = np.floor(near[:, 1]) * length + near[:, 0].clip(1 - length / 2, length / 2 - 1)
+        these = visits[start:stop]
+        near, sums = places.take(these, axis=0), np.zeros(len(these))
         for band in (-length, 0, length):
-            first, last = (line.searchsorted(along + band + side) for side in (-1, 1))
-            _gather(near, scaled, weights, first, last, density[start:stop])
+            first, last = (line.searchsorted(along[these] + band + side) for side in (-1, 1))
+            _gather(near, scaled, weights, first, last, sums)
+        density[these] = sums
 
     run_spans(span, len(places), 8192)
     return height * density
 
 
 def _writable(values: ArrayLike) -> Floats:
-    return np.require(values, np.float64, "CW")
+    return np.require(values, np.float64, ["C", "W"])
 
 
 def _weights(weights: Floats | None, count: int) -> Floats:
@@ -212,7 +215,7 @@ def _gather(
 ) -> None:
     for place in range(len(places)):
         total = 0.0
-        for point in range(first[place], last[place]):
+        for point in range(np.uint64(first[place]), np.uint64(last[place])):
             across = points[point, 0] - places[place, 0]
             up = points[point, 1] - places[place, 1]
             closeness = max(1 - across * across - up * up, 0.0)

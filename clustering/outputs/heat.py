@@ -22,6 +22,7 @@ MAX_ZOOM = 24
 _EQUATOR = 40_075_016.686
 _ECCENTRICITY_SQUARED = 0.00669438
 _DETAIL = 8  # Spots, and the cells that close tiles are enlarged from, to a radius.
+_SHAPE_FROM = 3  # Pixels to a radius, below which pixel centres would miss the peaks.
 _TOP_SAMPLE = 8192
 
 # Both ramps change evenly in lightness, away from their basemap's, so that more contrast means
@@ -96,7 +97,7 @@ class Heat:
         count = math.ceil((TILE + 2 * spare) / step)
         grid = Grid(-left * pixel, -upper * pixel, step * pixel, count, count)
         values = density_grid(pixels * pixel, self._spots.weights[spots], grid, self.radius)
-        if reach < _DETAIL / 2:
+        if reach < _SHAPE_FROM:
             columns, rows = np.floor(pixels.T).astype(np.intp)
             inside = (columns >= 0) & (columns < TILE) & (rows >= 0) & (rows < TILE)
             np.maximum.at(
@@ -141,7 +142,7 @@ def _palette(dark: bool) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).T
     levels = np.linspace(0, 1, 256)
     ramp = np.column_stack([np.interp(levels, positions, channel) for channel in channels])
-    opacities = 215 * np.tanh(5 * levels)  # Streets stay legible under the densest places.
+    opacities = 200 * np.tanh(4 * levels)  # Streets stay legible under the densest places.
     return np.rint(ramp).astype(np.uint8), np.rint(opacities).astype(np.uint8)
 
 
