@@ -65,10 +65,11 @@ def assert_opens_on_the_sample(browser, command, folder):
             page.expect_response(re.compile("/heat/")) as heat,
         ):
             page.goto(address)
+            error = page.get_by_test_id("stException")
+            page.get_by_text("50,000").or_(error).first.wait_for()
+            assert error.count() == 0, "the page shows an error; see the server's output"
         assert backdrop.value.ok
         assert heat.value.ok
-        page.get_by_text("50,000").first.wait_for()
-        expect(page.get_by_test_id("stException")).to_have_count(0)
         expect(page.locator("html")).to_have_css("font-size", f"{THEME['baseFontSize']}px")
 
 
