@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
+from clustering.cases.options import NeedsCRS
 from clustering.errors import CaseheatError
 from dashboard.commands import cluster, serve
 
@@ -27,7 +28,8 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         COMMANDS[arguments.command].run(arguments)
     except CaseheatError as error:
-        print(f"caseheat: {error}", file=sys.stderr)
+        option = " The option is --crs." if isinstance(error, NeedsCRS) else ""
+        print(f"caseheat: {error}{option}", file=sys.stderr)
         return 1
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

@@ -7,7 +7,7 @@ import numpy as np
 from clustering.cache import footprint
 from clustering.cases import Cases
 from clustering.clusters.mesh import Mesh, build_mesh, cell_keys
-from clustering.spatial.index import build_index
+from clustering.spatial.index import REMEMBERED, build_index
 from clustering.spatial.kernels import Floats, Ints
 
 # The live map's mesh joins about this many locations at most, so its cost does not grow.
@@ -41,6 +41,6 @@ class Locations:
         return self.live_mesh if count <= LIVE_LOCATIONS else build_mesh(self.index.points, count)
 
     def footprint(self) -> int:
-        """Estimate the bytes held once the lazy parts exist."""
+        """Estimate the bytes held once the lazy parts exist and the index remembers some fits."""
         count = len(self.index.points)
-        return footprint(self) + 8 * count + 100 * min(count, LIVE_LOCATIONS)
+        return footprint(self) + 8 * (1 + REMEMBERED) * count + 100 * min(count, LIVE_LOCATIONS)

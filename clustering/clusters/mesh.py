@@ -12,11 +12,11 @@ from clustering.clusters.delaunay import triangulate
 from clustering.spatial.kernels import Floats, Ints
 
 # Land is empty beyond a reach from every case. About this many squares of that size hold a case.
-_SQUARES = 1500
+_SQUARES = 2500
 _LEAST_REACH_METRES = 40.0
 # Where cases are sparse the reach grows, so that outskirts do not break into specks.
 _NEIGHBOURS = 8
-_MOST_GROWTH = 4.0
+_MOST_GROWTH = 2.0
 _DIRECTIONS = 16
 
 

@@ -157,14 +157,24 @@ def _merge(
     distinct: Distinct,
 ) -> None:
     points, repeats, keys, _, row_point = distinct
-    point = offset - 1
+    # Each loop that jumps about in memory is kept bare, so that many of its loads run at once.
+    firsts = np.empty(stop - start + 1, np.uint32)
+    count = 0
     for position in range(start, stop):
-        row = tickets[position] & ROW_MASK
-        if is_first[position]:
-            point += 1
-            for axis in range(len(axes)):
-                points[point, axis] = rows[row, axis] + 0.0  # Makes -0.0 the same as 0.0.
-            repeats[point] = 0
-            keys[point] = tickets[position] >> ROW_BITS
-        repeats[point] += 1
-        row_point[row] = point
+        firsts[count] = position
+        count += is_first[position]
+    firsts[count] = stop
+    sources = np.empty(count, np.uint32)
+    for i in range(count):
+        ticket = tickets[firsts[i]]
+        sources[i], keys[offset + i] = ticket & ROW_MASK, ticket >> ROW_BITS
+        repeats[offset + i] = firsts[i + 1] - firsts[i]
+    values, merged = rows.reshape(-1), points[offset:].reshape(-1)
+    for i in range(count):
+        for axis in range(len(axes)):
+            source = np.uint64(sources[i] * len(axes) + axis)
+            merged[i * len(axes) + axis] = values[source] + 0.0  # Makes -0.0 the same as 0.0.
+    point = offset - 1
+    for position in range(np.uint64(start), np.uint64(stop)):
+        point += is_first[position]
+        row_point[tickets[position] & ROW_MASK] = point

@@ -1,0 +1,1 @@
+"""The map: its tiles, style, layers and camera."""

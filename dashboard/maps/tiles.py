@@ -1,0 +1,73 @@
+"""Serves the heat as map tiles, so that it stays sharp at any zoom and is never sent twice."""
+
+import secrets
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+import sample_data
+
+if TYPE_CHECKING:
+    from clustering.outputs.heat import Heat
+
+MAX_ZOOM = 18
+
+
+@dataclass
+class Tiles:
+    """A heat map in one colour scale. Its address lives as long as a session holds on to it."""
+
+    heat: "Heat"
+    top: float
+    dark: bool
+
+    def __post_init__(self) -> None:
+        token = secrets.token_urlsafe(24)
+        _published[token] = self
+        self.url = _path(f"heat/{token}/{{z}}/{{x}}/{{y}}.png")
+
+
+_published: WeakValueDictionary[str, Tiles] = WeakValueDictionary()
+
+
+def publish(heat: "Heat", top: float, dark: bool, key: str) -> Tiles:
+    """Return this visitor's tiles of `heat`. Their address changes only when they do."""
+    tiles = st.session_state.get(key)
+    if tiles is None or tiles.heat is not heat or (tiles.top, tiles.dark) != (top, dark):
+        tiles = st.session_state[key] = Tiles(heat, top, dark)
+    return tiles
+
+
+def backdrop_url() -> str:
+    """The address of the sample's streets, river, parks and districts."""
+    return _path("sample-backdrop.json")
+
+
+def routes() -> list[Route]:
+    """The routes behind the two kinds of address."""
+    return [
+        Route(_path("heat/{token}/{z:int}/{x:int}/{y:int}.png"), _tile),
+        Route(backdrop_url(), lambda _: FileResponse(sample_data.BACKDROP)),
+    ]
+
+
+def _tile(request: Request) -> Response:
+    token, z, x, y = (request.path_params[name] for name in ("token", "z", "x", "y"))
+    tiles = _published.get(token)
+    if tiles is None or z > MAX_ZOOM or max(x, y) >= 2**z:
+        return Response(status_code=404)
+    return Response(
+        tiles.heat.tile(z, x, y, tiles.top, dark=tiles.dark),
+        media_type="image/png",
+        headers={"Cache-Control": "private, max-age=3600"},
+    )
+
+
+def _path(rest: str) -> str:
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return f"/{base}/{rest}" if base else f"/{rest}"

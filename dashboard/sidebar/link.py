@@ -1,0 +1,57 @@
+"""Keeps the settings in the page's address, so that a link or a reload restores them."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from clustering.settings import Settings
+from dashboard.serve import LAUNCH
+from dashboard.widgets.text import say
+
+# Parts of the address that describe the page and not the analysis.
+_PAGE_KEYS = ("data", "basemap", "hide", "scale")
+
+
+@dataclass(frozen=True)
+class Link:
+    """What the page was opened with. The controls start from it."""
+
+    settings: Settings
+    page: dict[str, str]
+    problems: list[str]
+
+    @property
+    def data(self) -> str:
+        """Which cases the link's filters belong to: sample, file or upload."""
+        return self.page.get("data", "file" if LAUNCH.path else "sample")
+
+
+def opened() -> Link:
+    """Return the address as it was when this visit began. Without one, the command line's."""
+    if "link" not in st.session_state:
+        query = {name: st.query_params.get_all(name) for name in st.query_params}
+        page = {name: query.pop(name)[-1] for name in _PAGE_KEYS if name in query}
+        if query or page:
+            settings, problems = Settings.from_query(
+                {name: values[0] if len(values) == 1 else values for name, values in query.items()}
+            )
+        else:
+            settings, problems = LAUNCH.settings, []
+        st.session_state["link"] = Link(settings, page, problems)
+    return st.session_state["link"]
+
+
+def draw_problems(shown: str | None) -> None:
+    """Say what the link asked for and did not get. `shown` is the kind of data on the page."""
+    for problem in opened().problems:
+        say(f"The link has a setting that was not used: {problem}", "notice")
+    if opened().data == "upload" and shown != "upload":
+        say("This link was made from an uploaded file. Upload it again to see that map.", "notice")
+
+
+def write(settings: Settings, page: dict[str, str]) -> None:
+    """Put `settings` and the page's own choices in the address."""
+    query = {**page, **settings.to_query()}
+    listed = {name: [value] if isinstance(value, str) else value for name, value in query.items()}
+    if listed != {name: st.query_params.get_all(name) for name in st.query_params}:
+        st.query_params.from_dict(query)

@@ -1,0 +1,170 @@
+"""The Clusters view: the map, with the ranked clusters and their figures beside it."""
+
+from dataclasses import dataclass, field, replace
+
+import pydeck
+import streamlit as st
+
+from clustering.analysis import Analysis, analyse
+from clustering.cases import Cases
+from clustering.cases.options import Filters, ReadOptions
+from clustering.clusters.summary import Clusters
+from clustering.errors import CaseheatError
+from clustering.settings import Settings
+from dashboard.maps import layers, tiles
+from dashboard.maps.camera import Camera
+from dashboard.maps.chart import draw_legend, draw_map
+from dashboard.maps.style import map_style
+from dashboard.serve import LAUNCH
+from dashboard.sidebar import link
+from dashboard.sidebar.data import Dataset, choose_data, why_no_data
+from dashboard.sidebar.filters import choose_filters
+from dashboard.sidebar.look import Look, choose_look, remember_scale
+from dashboard.sidebar.method import choose_method
+from dashboard.views import cluster_panel
+from dashboard.widgets import screen
+from dashboard.widgets.text import headline, say
+
+_PREPARING = "Finding clusters… The first run after installing takes longer, as it compiles."
+
+
+@dataclass
+class Focus:
+    """The cluster that the visitor chose, on the map or in the table, and the camera."""
+
+    camera: Camera = field(default_factory=Camera)
+    clustering: object = None
+    rank: int | None = None
+    fly: bool = False
+
+    def choose(self, rank: int, fly: bool) -> None:
+        """Choose a cluster, or let go of it if it was the chosen one."""
+        self.rank, self.fly = None if rank == self.rank else rank, fly
+
+    def show_all(self) -> None:
+        self.rank, self.camera.subject = None, None
+
+    def keep_for(self, clustering: object) -> None:
+        """Let go of the chosen cluster if the clusters are others now: its rank means nothing."""
+        if clustering != self.clustering:
+            self.clustering, self.rank = clustering, None
+
+    def aim(self, cases: Cases, clusters: Clusters | None) -> None:
+        """Move the camera for a new file, or to a cluster that was chosen in the table."""
+        self.camera.follow(cases.digest, cases.bounds)
+        if not clusters or not 0 < (self.rank or 0) <= len(clusters):
+            self.rank = None
+        elif self.rank and self.fly:
+            self.camera.fit(layers.extent(clusters, self.rank), fill=0.5)
+        self.fly = False
+
+
+def show() -> None:
+    """Draw the view."""
+    with st.sidebar:
+        with st.container():
+            dataset = choose_data()
+            link.draw_problems(dataset.kind if dataset else None)
+        if dataset:
+            method = choose_method()
+            filters = choose_filters(dataset)
+            look = choose_look(dataset)
+            for note in dataset.cases.audit.notes:
+                say(note)
+    if not dataset:
+        headline("No cases to show yet", why_no_data())
+        return
+
+    top = st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False)
+    with st.container(key="stage", horizontal=True, gap="medium"):
+        frame, panel = st.container(key="map-frame"), st.container(key="panel", width=330)
+    progress = st.container(key="progress")
+
+    focus = st.session_state.setdefault("focus", Focus())
+    focus.keep_for((dataset.cases.digest, filters, method.algorithm, method.parameters))
+    analysis, clusters, heat, problem = None, None, None, ""
+    with progress, st.spinner(_PREPARING, show_time=True):
+        try:
+            settings = Settings(
+                dataset.reading, filters, method.algorithm, method.parameters, look.heat_radius
+            )
+            if not method.moving:
+                _write_link(settings, dataset, look)
+            analysis = analyse(dataset.cases, settings)
+            heat = _heat(analysis, look)
+            clusters = analysis.clusters
+        except CaseheatError as error:
+            problem = str(error)
+        focus.aim(dataset.cases, clusters)
+        with frame:
+            _draw_map(dataset, clusters, heat, look, focus)
+
+    with top:
+        title = cluster_panel.finding(clusters) if clusters is not None else "No clusters to show"
+        headline(title, _subject(dataset, filters))
+        st.button("Whole map", icon=":material/zoom_out_map:", on_click=focus.show_all)
+        cluster_panel.draw_downloads(analysis if clusters is not None else None)
+    with panel:
+        if analysis is None or clusters is None:
+            say(problem, "notice")
+            return
+        cluster_panel.draw_totals(analysis, clusters)
+        cluster_panel.draw_ranking(clusters, focus.rank, lambda rank: focus.choose(rank, fly=True))
+        with progress, st.spinner("Measuring the clusters…", show_time=True):
+            quality = None if method.moving else analysis.quality
+        cluster_panel.draw_quality(quality)
+        if remark := cluster_panel.remark(analysis, clusters):
+            say(remark)
+
+
+def _write_link(settings: Settings, dataset: Dataset, look: Look) -> None:
+    page = look.to_query()
+    if dataset.kind != "sample" or LAUNCH.path:
+        page["data"] = dataset.kind
+    # How to read an upload must not be applied, after a reload, to the file named at the start.
+    link.write(
+        settings if dataset.kind == "file" else replace(settings, reading=ReadOptions()), page
+    )
+
+
+def _heat(analysis: Analysis, look: Look) -> tiles.Tiles | None:
+    if "Heat" not in look.layers:
+        return None
+    top = look.locked_top or analysis.heat.top
+    remember_scale(top)
+    return tiles.publish(analysis.heat, top, screen.is_dark(), key="heat")
+
+
+def _draw_map(
+    dataset: Dataset, clusters: Clusters | None, heat: tiles.Tiles | None, look: Look, focus: Focus
+) -> None:
+    dark, is_sample = screen.is_dark(), dataset.kind == "sample"
+    stack: list[pydeck.Layer] = []
+    if clusters and "Outlines" in look.layers:
+        stack += layers.outline_layers(clusters, focus.rank, dark)
+    if is_sample:
+        stack.append(layers.district_names(dark))
+    if clusters and "Centres" in look.layers:
+        stack += layers.centre_layers(clusters, focus.rank)
+    draw_map(
+        stack,
+        map_style(heat, look.basemap, backdrop=is_sample, dark=dark),
+        focus.camera,
+        tooltip="Cluster {rank} · cases: {cases}",
+        on_click=lambda row: focus.choose(int(row["rank"]), fly=False),
+        key="map",
+    )
+    draw_legend(heat, bool(look.locked_top), look.basemap)
+
+
+def _subject(dataset: Dataset, filters: Filters) -> str:
+    """Which cases the view shows, so that a picture of it stands by itself."""
+    parts = [dataset.name]
+    if len(filters.categories) > 2:
+        parts.append(f"{len(filters.categories)} categories")
+    elif filters.categories:
+        parts.append(" and ".join(filters.categories))
+    if days := dataset.cases.date_range:
+        first, last = filters.start or days[0], filters.end or days[1]
+        parts.append(f"{first.day} {first:%b %Y} to {last.day} {last:%b %Y}")
+    return " · ".join(parts)
