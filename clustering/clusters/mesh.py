@@ -21,12 +21,16 @@ _DIRECTIONS = 16
 
 
 class Mesh(NamedTuple):
-    """The first of `points` are the locations `chosen`. See `delaunay` for the other two."""
+    """The first of `points` are the locations `chosen`. See `delaunay` for `corners` and `twins`.
+
+    `westward` has, for each point within the frame, a side that leads from it to the west.
+    """
 
     chosen: Ints
     points: Floats
     corners: Ints
     twins: Ints
+    westward: Ints
 
 
 def build_mesh(points: Floats, most: int) -> Mesh:
@@ -37,7 +41,14 @@ def build_mesh(points: Floats, most: int) -> Mesh:
     keep = np.zeros(len(points), np.bool_)
     keep[::stride] = keep[spread] = True
     chosen = np.flatnonzero(keep)
-    return Mesh(chosen, *triangulate(np.vstack([points[chosen], _shore(points[spread], reach)])))
+    snapped, corners, twins = triangulate(
+        np.vstack([points[chosen], _shore(points[spread], reach)])
+    )
+    east = snapped[:, 0][corners].reshape(-1, 3)
+    sides = np.flatnonzero(np.roll(east, -1, axis=1) < east)
+    westward = np.full(len(snapped), len(corners), np.int32)
+    np.minimum.at(westward, corners[sides], sides.astype(np.int32))
+    return Mesh(chosen, snapped, corners, twins, westward)
 
 
 def cell_keys(points: Floats, size: float) -> Ints:

@@ -15,7 +15,10 @@ _MAP_DECIMALS = 5
 _FINEST_DETAIL_METRES = 1.5
 
 # A cluster's polygons, each a closed outer ring and then its holes, as in a GeoJSON MultiPolygon.
-MapOutline = list[list[list[list[float]]]]
+# Rings are tuples, which the garbage collector soon stops tracking. Lists of this many vertices
+# would set off a full collection every few moves, and that takes longer than a move.
+MapRing = tuple[tuple[float, float], ...]
+MapOutline = list[list[MapRing]]
 
 
 def map_outlines(rings: Rings, projection: Projection, count: int) -> list[MapOutline]:
@@ -34,14 +37,15 @@ def map_outlines(rings: Rings, projection: Projection, count: int) -> list[MapOu
     kept = np.flatnonzero(detail > finest)
     if not len(kept):
         return outlines
-    vertices = _unbroken_lonlat(rings.points[kept], projection).round(_MAP_DECIMALS).tolist()
+    lon, lat = _unbroken_lonlat(rings.points[kept], projection).round(_MAP_DECIMALS).T.tolist()
+    vertices = list(zip(lon, lat, strict=True))
     starts = np.searchsorted(kept, rings.starts).tolist()
     shown = np.flatnonzero(ring_detail > finest)
     shown = shown[np.argsort(rings.is_hole[shown], kind="stable")]
-    polygons: dict[int, list[list[list[float]]]] = {}
+    polygons: dict[int, list[MapRing]] = {}
     facts = (shown, rings.pieces[shown], rings.labels[shown], rings.is_hole[shown])
     for ring, piece, label, is_hole in zip(*(fact.tolist() for fact in facts), strict=True):
-        line = [*vertices[starts[ring] : starts[ring + 1]], vertices[starts[ring]]]
+        line = (*vertices[starts[ring] : starts[ring + 1]], vertices[starts[ring]])
         if not is_hole:
             polygons[piece] = [line]
             outlines[label].append(polygons[piece])
@@ -57,9 +61,10 @@ def shapes(rings: Rings, projection: Projection, members: Floats) -> NDArray[Any
     outlines = np.full(len(members), None, dtype=object)
     if len(rings.labels):
         ring_of_point = np.repeat(np.arange(len(rings.labels)), np.diff(rings.starts))
-        lines = shapely.linearrings(
-            _unbroken_lonlat(rings.points, projection), indices=ring_of_point
-        )
+        # PROJ's inverse is off by tenths of a millimetre, enough to move a border past a case.
+        drift = projection.to_metres(projection.to_lonlat(rings.points)) - rings.points
+        lonlat = _unbroken_lonlat(rings.points - drift, projection)
+        lines = shapely.linearrings(lonlat, indices=ring_of_point)
         order = np.lexsort((rings.is_hole, rings.pieces, rings.labels))
         is_shell = ~rings.is_hole[order]
         polygons = shapely.polygons(lines[order], indices=np.cumsum(is_shell) - 1)

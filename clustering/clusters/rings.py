@@ -23,7 +23,7 @@ _GAP = 0.02
 class Rings(NamedTuple):
     """Ring i is `points[starts[i]:starts[i + 1]]`, in metres, its first point not repeated.
 
-    It belongs to cluster `labels[i]`. Rings that share a value of `pieces` make one polygon.
+    It belongs to cluster `labels[i]`. `pieces[i]` is the outer ring of its polygon.
     """
 
     points: Floats
@@ -44,8 +44,7 @@ def trace_rings(mesh: Mesh, point_labels: Ints, margins: Floats) -> Rings:
     labels = np.full(len(mesh.points), -1, np.int32)
     labels[: len(mesh.chosen)] = point_labels[mesh.chosen]
     slots, sides, starts = np.empty((3, len(mesh.corners)), np.int32)
-    parents = np.arange(len(labels), dtype=np.int32)
-    count = _follow_borders(mesh.corners, mesh.twins, labels, slots, sides, starts, parents)
+    count = _follow_borders(mesh.corners, mesh.twins, labels, slots, sides, starts)
     starts = starts[: count + 1].astype(np.int64)
     sides = sides[: starts[-1]]
     twins = mesh.twins[sides]
@@ -56,52 +55,61 @@ def trace_rings(mesh: Mesh, point_labels: Ints, margins: Floats) -> Rings:
     limits = np.minimum(margins[labels[inner]] / lengths, 1 - _CLEARANCE)
     shares, points, areas = np.minimum(limits, 0.5), np.empty_like(origins), np.zeros(count)
     _smooth(origins, edges, limits, slots[twins], starts, shares, points, areas)
-    firsts = inner[starts[:-1]]
-    return Rings(points, starts, labels[firsts], parents[firsts], areas < 0)
-
-
-@kernel
-def _root(parents: Ints, point: int) -> int:
-    while parents[point] != point:
-        parents[point] = parents[parents[point]]
-        point = parents[point]
-    return point
+    pieces = np.where(areas < 0, -1, np.arange(count))
+    ring_of_slot = np.repeat(np.arange(count), np.diff(starts))
+    _enclose_holes(mesh, slots, ring_of_slot, inner, starts, pieces)
+    return Rings(points, starts, labels[inner[starts[:-1]]], pieces, pieces != np.arange(count))
 
 
 @kernel
 def _follow_borders(
-    corners: Ints, twins: Ints, labels: Ints, slots: Ints, sides: Ints, starts: Ints, parents: Ints
+    corners: Ints, twins: Ints, labels: Ints, slots: Ints, sides: Ints, starts: Ints
 ) -> int:
-    """List the sides that leave a cluster, ring by ring, and each one's place in that list.
-
-    `parents` ends up naming the connected piece of the first point of each ring.
-    """
+    """List the sides that leave a cluster, ring by ring, and each one's place in that list."""
     for side in range(len(corners)):
         slots[side] = -1
     rings, count = 0, 0
     starts[0] = 0
-    for first in range(len(corners)):
-        start, end = corners[first], corners[following(first)]
-        label = labels[start]
-        if label < 0 or slots[first] >= 0:
+    for base in range(0, len(corners), 3):
+        label = labels[corners[base]]
+        if label == labels[corners[base + 1]] and label == labels[corners[base + 2]]:
             continue
-        if labels[end] == label:
-            if start < end:
-                one, other = _root(parents, start), _root(parents, end)
-                parents[max(one, other)] = min(one, other)
-            continue
-        side = first
-        while slots[side] < 0:
-            slots[side], sides[count] = count, side
-            count += 1
-            last = following(following(side))
-            side = twins[following(side) if labels[corners[last]] == label else last]
-        rings += 1
-        starts[rings] = count
-    for ring in range(rings):
-        start = corners[sides[starts[ring]]]
-        parents[start] = _root(parents, start)
+        for side in range(base, base + 3):
+            label = labels[corners[side]]
+            if label < 0 or slots[side] >= 0 or labels[corners[following(side)]] == label:
+                continue
+            while slots[side] < 0:
+                slots[side], sides[count] = count, side
+                count += 1
+                last = following(following(side))
+                side = twins[following(side) if labels[corners[last]] == label else last]
+            rings += 1
+            starts[rings] = count
     return rings
+
+
+@kernel
+def _enclose_holes(
+    mesh: Mesh, slots: Ints, ring_of_slot: Ints, inner: Ints, starts: Ints, pieces: Ints
+) -> None:
+    """Replace each -1 in `pieces`, which marks a hole, with the outer ring around it.
+
+    A walk west from a hole's westmost point meets that ring, or else a hole farther west.
+    """
+    for hole in range(len(pieces)):
+        ring = hole
+        while pieces[ring] < 0:
+            point = inner[starts[ring]]
+            for at in range(starts[ring], starts[ring + 1]):
+                if mesh.points[inner[at], 0] < mesh.points[point, 0]:
+                    point = inner[at]
+            while slots[mesh.westward[point]] < 0:
+                point = mesh.corners[mesh.twins[mesh.westward[point]]]
+            met = ring_of_slot[slots[mesh.westward[point]]]
+            if met == ring:  # No hole after all, but a sliver whose area was rounded below zero.
+                pieces[ring] = ring
+            ring = met
+        pieces[hole] = pieces[ring]
 
 
 @kernel

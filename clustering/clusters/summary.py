@@ -42,6 +42,7 @@ class Clusters:
         self._labels = labels
         points, weights = source.index.points, source.index.weights
         count = len(centres)
+        _recentre(points, weights, labels, self._centres, np.zeros((count, 3)))
         sums, picks = np.zeros((count, 4)), np.zeros((count, 2), np.int64)
         bests = np.full((count, 2), -np.inf)
         _gather(
@@ -78,7 +79,8 @@ class Clusters:
     def outlines(self) -> NDArray[Any]:
         """A valid shapely Polygon or MultiPolygon for each cluster, in WGS84.
 
-        Each holds all of its cluster's cases, and none overlaps another.
+        Each holds all of its cluster's cases, and none overlaps another. Cases closer together
+        than about a hundred-millionth of the file's extent may share one outline.
         """
         rings = self._trace(self._source.full_mesh())
         return shapes(rings, self._source.projection, self.representatives_lonlat)
@@ -130,6 +132,28 @@ class Clusters:
     def _trace(self, mesh: Mesh) -> Rings:
         margins = np.maximum(_MARGIN_PER_RADIUS * self.radii, _LEAST_MARGIN_METRES)
         return trace_rings(mesh, self._labels, margins)
+
+
+@kernel
+def _recentre(points: Floats, weights: Floats, labels: Ints, centres: Floats, sums: Floats) -> None:
+    """Move each centre to its cluster's centroid. K-means stops a little short of it."""
+    point = 0
+    while point < len(points):
+        label, weight, east, north = labels[point], 0.0, 0.0, 0.0
+        while point < len(points) and labels[point] == label:
+            if label >= 0:
+                weight += weights[point]
+                east += weights[point] * (points[point, 0] - centres[label, 0])
+                north += weights[point] * (points[point, 1] - centres[label, 1])
+            point += 1
+        if label >= 0:
+            sums[label, 0] += east
+            sums[label, 1] += north
+            sums[label, 2] += weight
+    for label in range(len(centres)):
+        if sums[label, 2] > 0:
+            centres[label, 0] += sums[label, 0] / sums[label, 2]
+            centres[label, 1] += sums[label, 1] / sums[label, 2]
 
 
 @kernel

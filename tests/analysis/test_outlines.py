@@ -77,6 +77,20 @@ def test_exports_hold_the_cases_that_the_live_mesh_skips(frame_at, monkeypatch):
     assert_sound(*labelled(frame_at(LAYOUTS["scattered"]), lambda p: np.arange(len(p)) // 9))
 
 
+def test_each_hole_belongs_to_the_polygon_around_it(frame_at):
+    def label(points):  # Nested bands, with rows of specks in them
+        bands = np.linalg.norm(points - points.mean(axis=0), axis=1) // 500 % 2
+        return np.where((points // 130 % 3 == 0).all(axis=1), -1, bands).astype(int)
+
+    points = np.random.default_rng(5).uniform(-2000, 2000, (8000, 2))
+    cases, clusters = labelled(frame_at(points), label)
+    assert_sound(cases, clusters)
+    polygons = [polygon for outline in clusters.map_outlines for polygon in outline]
+    assert sum(len(holes) > 2 for _, *holes in polygons) >= 3
+    for shell, *holes in polygons:
+        assert all(shapely.Polygon(shell).contains(shapely.Point(hole[0])) for hole in holes)
+
+
 def test_a_ring_has_a_hole_and_is_smooth(frame_at):
     random = np.random.default_rng(2)
     angles, radii = random.uniform(0, 2 * np.pi, 6000), random.uniform(1700, 2000, 6000)
