@@ -102,7 +102,7 @@ _ALGORITHMS = (
                 "rho",
                 "ρ · keep apart",
                 "Lower joins neighbouring clusters. Higher keeps them apart.",
-                default=0.75,
+                default=0.8,
                 high=1,
                 step=0.01,
             ),

@@ -18,9 +18,9 @@ from clustering.spatial.tree import Tree
 
 SUMMARISE_ABOVE = 8192
 SETTLING_STEPS = 10
-NEIGHBOURS = 6
+NEIGHBOURS = 8
 RADIUS = 1.5  # In median spacings of the small centres.
-FINE = 3
+FINE = 3  # A summary cell is this many times narrower than the reach of a small cluster.
 
 
 class Landscape(NamedTuple):
@@ -58,7 +58,7 @@ class EFMeans(Clusterer):
     def __init__(
         self,
         alpha: float = 0.03,
-        rho: float = 0.75,
+        rho: float = 0.8,
         *,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
