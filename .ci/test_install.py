@@ -5,6 +5,7 @@ These build environments and download packages, so .ci/run runs them apart from 
 
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -96,6 +97,6 @@ def test_an_install_runs_from_another_folder(browser, programs, tmp_path, origin
         package = f"git+{ROOT.as_uri()}"
     run(programs / "pip", "install", package)
     try:
-        assert_opens_on_the_sample(browser, programs / "caseheat", tmp_path)
+        assert_opens_on_the_sample(browser, shlex.quote(str(programs / "caseheat")), tmp_path)
     finally:
         run(programs / "pip", "uninstall", "--yes", "caseheat")
