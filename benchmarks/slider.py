@@ -20,9 +20,9 @@ from clustering.cases import read_cases
 from tests.dashboard.server import running
 
 HERE = Path(__file__).parent
-PATIENCE_MS = 600_000
-ALPHAS = (0.032, 0.027, 0.036, 0.024, 0.041, 0.021, 0.05)
-RHOS = (0.65, 0.85, 0.55, 0.95, 0.45, 0.7, 0.8)
+PATIENCE_MS = 180_000
+ALPHAS = (0.032, 0.027, 0.036, 0.024, 0.041)
+RHOS = (0.55, 0.9, 0.45, 0.95, 0.65)
 
 WATCH_DRAWING = """
 window.lastDrawn = 0;
@@ -36,7 +36,7 @@ for (const name of ["drawArraysInstanced", "drawElementsInstanced"]) {
     queueMicrotask(() => { this.pending = false; window.afterFrame?.(this); });
   };
 }"""
-MOVE = """(range, value) => new Promise(resolve => {
+MOVE = """(input, value) => new Promise((resolve, reject) => {
   const canvas = document.querySelector("#deckgl-overlay");
   const before = canvas.toDataURL();
   const start = performance.now();
@@ -47,15 +47,15 @@ MOVE = """(range, value) => new Promise(resolve => {
     window.afterFrame = null;
     resolve(seconds);
   };
-  setTimeout(resolve, PATIENCE, null);
-  range.value = value;
-  range.dispatchEvent(new Event("input"));
+  setTimeout(reject, PATIENCE, new Error(`The map did not change at ${value}.`));
+  input.value = value;
+  input.dispatchEvent(new Event(input.type === "range" ? "input" : "change"));
 })""".replace("PATIENCE", str(PATIENCE_MS))
 AT_REST = """() => lastDrawn && performance.now() - lastDrawn > 1500
   && document.querySelector(".stApp").dataset.testScriptState === "notRunning" """
 
 
-def measure(browser, address, moves):
+def measure(browser, address, moves, role="slider"):
     """Return each slider's median seconds, and the most bytes of any move, up to its rest."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.set_default_timeout(PATIENCE_MS)
@@ -66,11 +66,12 @@ def measure(browser, address, moves):
     page.goto(f"{address}/?basemap=none")
     page.wait_for_function(AT_REST, polling=200)
     medians, sizes = [], []
-    for position, values in enumerate(moves):
+    for name, values in zip("αρ", moves, strict=False):
+        control = page.get_by_role(role, name=f"{name} ·")
         seconds = []
         for value in values:
             received.clear()
-            seconds.append(page.get_by_role("slider").nth(position).evaluate(MOVE, value))
+            seconds.append(control.evaluate(MOVE, value))
             page.wait_for_function(AT_REST, polling=200)
             sizes.append(sum(received))
         medians.append(statistics.median(seconds))
@@ -96,7 +97,8 @@ def compare(browser, name, path, crs, usual):
             points = Path(folder, "points.npy")
             np.save(points, read_cases(path, crs=crs).lonlat)
             with running("-m", "streamlit", "run", HERE / "slider_peers.py", points) as address:
-                (peer,), size = measure(browser, address, [ALPHAS[:1]])
+                # Typed, since a drag also reports its end, which would restart so long a run.
+                (peer,), size = measure(browser, address, [ALPHAS[:1]], role="spinbutton")
         for slider, seconds in zip("αρ", ours, strict=True):
             report(
                 f"{name}, {slider}", seconds, f"the usual recipe ({size / 1e6:.1f} MB)", peer, 100
