@@ -15,8 +15,10 @@ from clustering.clusters.summary import Clusters
 
 # This keeps a slider move small whatever the number of clusters.
 MAX_MARKED = 1000
-_NUMBERED = 20
-_LARGEST_PIXELS = 17
+_NUMBERED = 10
+_LARGEST_PIXELS = 22
+# The least radius that a number fits in.
+_NUMBER_PIXELS = 8
 
 # Cool colours, which stand apart from the heat, and are dark enough to carry white numbers.
 _PALETTE = (
@@ -83,15 +85,14 @@ def centre_layers(clusters: Clusters, chosen: int | None) -> list[pydeck.Layer]:
     radii = np.maximum(
         _LARGEST_PIXELS * np.sqrt(clusters.cases / clusters.cases.max(initial=1)), 2.5
     ).round(1)
+    numbered = [rank for rank in ranks.tolist() if rank <= _NUMBERED or rank == chosen]
+    for rank in numbered:
+        radii[rank - 1] = max(radii[rank - 1], _NUMBER_PIXELS)
     discs: list[dict[str, Any]] = [
         {"at": places[rank - 1].tolist(), "size": float(radii[rank - 1]), **_facts(clusters, rank)}
         for rank in ranks.tolist()
     ]
-    numbers = [
-        {"at": disc["at"], "text": str(disc["rank"])}
-        for disc in discs
-        if (disc["rank"] <= _NUMBERED or disc["rank"] == chosen) and disc["size"] >= 7
-    ]
+    numbers = [{"at": places[rank - 1].tolist(), "text": str(rank)} for rank in numbered]
     return [
         pydeck.Layer(
             "ScatterplotLayer",

@@ -29,12 +29,17 @@ def finding(clusters: Clusters) -> str:
     return f"{largest}{len(clusters):,} clusters hold {share} of the cases"
 
 
-def remark(analysis: Analysis, clusters: Clusters) -> str:
-    """A sentence on a result that might puzzle, or nothing."""
+def one_place(analysis: Analysis) -> str:
+    """A sentence if no method could split these cases, or nothing."""
     if len(analysis.cases) == 1:
         return "There is only one case, so there is nothing to group."
-    if len(analysis.index.points) == 1:
+    if len(analysis.cases) and len(analysis.index.points) == 1:
         return "All cases lie on one point, so there is nothing to tell apart."
+    return ""
+
+
+def remark(clusters: Clusters) -> str:
+    """A sentence on a result that might puzzle, or nothing."""
     if not len(clusters):
         return "No place has enough cases close together. Loosen the method's settings."
     if len(clusters) > MAX_MARKED:

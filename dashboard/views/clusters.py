@@ -105,15 +105,16 @@ def show() -> None:
         st.button("Whole map", icon=":material/zoom_out_map:", on_click=focus.show_all)
         cluster_panel.draw_downloads(analysis if clusters is not None else None)
     with panel:
+        one_place = cluster_panel.one_place(analysis) if analysis else ""
         if analysis is None or clusters is None:
-            say(problem, "notice")
+            say(one_place or problem, "notice")
             return
         cluster_panel.draw_totals(analysis, clusters)
         cluster_panel.draw_ranking(clusters, focus.rank, lambda rank: focus.choose(rank, fly=True))
         with progress, st.spinner("Measuring the clusters…", show_time=True):
             quality = None if method.moving else analysis.quality
         cluster_panel.draw_quality(quality)
-        if remark := cluster_panel.remark(analysis, clusters):
+        if remark := one_place or cluster_panel.remark(clusters):
             say(remark)
 
 
