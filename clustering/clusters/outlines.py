@@ -10,7 +10,7 @@ from clustering.clusters.rings import Rings
 from clustering.spatial.kernels import Floats, Ints, kernel
 
 # A vertex is at most 23 bytes of JSON. Each ring is charged two more, to close and label it.
-MAP_VERTICES = 10_000
+MAP_VERTICES = 6000
 _MAP_DECIMALS = 5
 _FINEST_DETAIL_METRES = 1.5
 
@@ -22,7 +22,7 @@ MapOutline = list[list[MapRing]]
 
 
 def map_outlines(rings: Rings, projection: Projection, count: int) -> list[MapOutline]:
-    """Return outlines for `count` clusters, whose polygons take under 250 kB as compact JSON.
+    """Return outlines for `count` clusters, whose polygons take under 150 kB as compact JSON.
 
     The finest detail goes first. Among thousands of clusters, that includes the smallest whole.
     """

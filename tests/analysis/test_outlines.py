@@ -117,7 +117,7 @@ def test_thousands_of_clusters_fit_the_live_map(frame_at):
     assert len(clusters.map_outlines) == len(clusters) > 3000
     assert all(clusters.map_outlines[:100])
     assert all(len(ring) >= 4 and ring[0] == ring[-1] for polygon in drawn for ring in polygon)
-    assert len(json.dumps(clusters.map_outlines, separators=(",", ":"))) < 250_000
+    assert len(json.dumps(clusters.map_outlines, separators=(",", ":"))) < 150_000
 
 
 def test_zurich_has_sound_outlines(shared_data):
