@@ -65,6 +65,9 @@ def measure(browser, address, moves, role="slider"):
     page.add_init_script(WATCH_DRAWING)
     page.goto(f"{address}/?basemap=none")
     page.wait_for_function(AT_REST, polling=200)
+    while received:  # The backdrop and the heat tiles can arrive well after the first frame.
+        received.clear()
+        page.wait_for_timeout(3000)
     medians, sizes = [], []
     for name, values in zip("αρ", moves, strict=False):
         control = page.get_by_role(role, name=f"{name} ·")
