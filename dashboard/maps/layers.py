@@ -16,7 +16,7 @@ from clustering.clusters.summary import Clusters
 # This keeps a slider move small whatever the number of clusters.
 MAX_MARKED = 1000
 _NUMBERED = 10
-_LARGEST_PIXELS = 22
+_LARGEST_PIXELS = 17
 # The least radius that a number fits in.
 _NUMBER_PIXELS = 8
 
