@@ -1,0 +1,125 @@
+"""The main job in Chromium: from a file, by way of the sliders and the map, to GeoJSON."""
+
+from io import BytesIO
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+
+from clustering.analysis import analyse
+from tests.dashboard.pages import SCREEN
+
+# Longitude, latitude and cases of each generated group, largest first.
+GROUPS = [
+    (8.50, 47.36, 900),
+    (8.58, 47.41, 700),
+    (8.57, 47.36, 500),
+    (8.51, 47.41, 300),
+    (8.54, 47.385, 200),
+]
+
+
+@pytest.fixture
+def town(tmp_path):
+    random = np.random.default_rng(0)
+    points = np.vstack([random.normal((x, y), (0.003, 0.002), (n, 2)) for x, y, n in GROUPS])
+    path = tmp_path / "town.csv"
+    pd.DataFrame(points, columns=["longitude", "latitude"]).to_csv(path, index=False)
+    return path
+
+
+def wait_for_clusters(visit, path, **settings):
+    """Wait until the panel shows what the engine finds with `settings`."""
+    clusters = analyse(path, **settings).clusters
+    sizes = [f"{cases:,.0f}" for cases in clusters.cases[:100]]
+    visit.until(lambda: visit.column(2) == sizes, f"the table of {settings}")
+    visit.wait_for_figure("Clusters", f"{len(clusters):,}")
+    return clusters
+
+
+def is_hot(pixels):
+    """The heat's colours are all redder than they are green. The ground and backdrop are not."""
+    return pixels[..., 0] - pixels[..., 1] > 30
+
+
+def test_upload_drag_click_and_download(visit, town):
+    visit.open("?basemap=none")
+    visit.upload(town)
+    visit.wait_for_figure("Cases used", "2,600")
+    settings = {}
+    before = wait_for_clusters(visit, town)
+    bounds = analyse(town).cases.bounds
+    x, y = visit.pixel(before.centres_lonlat[0], bounds)
+    visit.until(lambda: visit.marks()[y, x, 3], "the map to move to the new file")
+
+    # Each drag outruns the server, turns back, and is still held when the page is checked.
+    for name, label, shares in [
+        ("rho", "ρ", [0.75, 0.1, 0.6, 0.999]),
+        ("alpha", "α", [0.1, 0.9, 0.5, 0.3]),
+        ("rho", "ρ", [0.999, 0.1, 0.9, 0.3]),
+    ]:
+        marks = visit.marks()
+        settings[name] = visit.drag(label, *shares)
+        after = wait_for_clusters(visit, town, **settings)
+        assert len(after) != len(before)
+        visit.until(lambda old=marks: (visit.marks() != old).any(), "the map to change")
+        visit.release()
+        before = after
+
+    link = {"basemap": ["none"], "data": ["upload"]}
+    link |= {name: [f"{value:g}"] for name, value in settings.items()}
+    visit.until(lambda: visit.query() == link, f"the address to hold {link}")
+    visit.wait_for_figure("Silhouette", f"{after.quality.silhouette:.2f}")
+    assert visit.column(2) == [str(cases) for *_, cases in GROUPS]
+
+    spots = [visit.pixel(group[:2], bounds) for group in GROUPS]
+    x, y = spots[-1]
+    visit.until(lambda: is_hot(visit.picture()[y - 20 : y + 20, x - 20 : x + 20]).any(), "the heat")
+    visit.until(lambda: visit.tooltip(*spots[2]) == "Cluster 3 · cases: 500", "the third cluster")
+    visit.click_map(*spots[2])
+    visit.until(lambda: visit.chosen_rank() == 3, "the table to follow the map")
+
+    y, x = (side // 2 for side in visit.marks().shape[:2])
+    visit.rows().nth(1).click()
+    visit.until(lambda: visit.chosen_rank() == 2, "the row to be chosen")
+    visit.until(lambda: visit.tooltip(x, y) == "Cluster 2 · cases: 700", "the map to follow")
+
+    centres = gpd.read_file(BytesIO(visit.download("Centres (GeoJSON)")))
+    assert centres.crs == "EPSG:4326"
+    assert centres["cases"].tolist() == [cases for *_, cases in GROUPS]
+    np.testing.assert_allclose(centres.get_coordinates(), np.array(GROUPS)[:, :2], atol=5e-4)
+    outlines = gpd.read_file(BytesIO(visit.download("Outlines (GeoJSON)")))
+    assert outlines.contains(centres).all()
+    assert visit.outside == []
+
+
+def test_a_link_opens_the_sample_on_one_screen_without_the_network(visit):
+    visit.open("?alpha=0.05&rho=0.9")
+    visit.wait_for_figure("Cases used", "50,000")
+    visit.until(lambda: is_hot(visit.picture()).mean() > 0.01, "the heat")
+
+    assert [visit.slider(label).input_value() for label in "αρ"] == ["0.05", "0.9"]
+    assert visit.query() == {"alpha": ["0.05"], "rho": ["0.9"]}
+    tiles = [tile.bounding_box() for tile in visit.page.locator(".figures > div").all()]
+    for box in [*tiles, visit.map.bounding_box()]:
+        assert box["y"] + box["height"] <= SCREEN["height"]
+    assert tiles[0]["x"] == pytest.approx(visit.rows().first.bounding_box()["x"], abs=1)
+    assert visit.outside == []
+
+
+def test_markup_in_a_file_stays_text(visit, tmp_path):
+    category = "<img src=x onerror=alert(1)> ![a](x.png) **b** @@=c"
+    path = tmp_path / "![a](x.png) <b>.csv"
+    rows = {"longitude": [8.5, 8.6], "latitude": [47.3, 47.4], "category": [category, "Litter"]}
+    pd.DataFrame(rows).to_csv(path, index=False)
+    visit.open("?basemap=none&heat_radius=![a](x.png)<img src=x>")
+    visit.upload(path)
+    visit.wait_for_figure("Cases used", "2")
+    visit.page.get_by_role("combobox", name="Categories").click()
+    visit.page.get_by_role("option", name=category).click()
+    visit.wait_for_figure("Cases used", "1")
+
+    assert visit.page.locator(".headline p").inner_text() == f"{path.name} · {category}"
+    assert "![a](x.png)<img src=x>" in visit.page.locator(".notice").inner_text()
+    assert visit.page.locator('img[src^="x"]').count() == 0

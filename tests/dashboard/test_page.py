@@ -1,0 +1,123 @@
+"""The page's script on awkward input, without a browser."""
+
+import json
+import re
+from html import unescape
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import dashboard
+from clustering.settings import Settings
+from dashboard.serve import LAUNCH
+from tests.dashboard.pages import PATIENCE_S
+
+HEADER = "longitude,latitude,category,opened\n"
+CASE = "8.5,47.4,Litter,2024-03-01\n"
+TOWN = HEADER + "".join(
+    f"{8.5 + i % 12 / 100 + i / 1e6},{47.4 + i % 4 / 100},Litter,2024-03-01\n" for i in range(240)
+)
+
+
+@pytest.fixture
+def show(tmp_path, monkeypatch):
+    """Run the page as `caseheat serve FILE` would, on a file that holds `text`."""
+
+    def run(text, **query):
+        path = tmp_path / "cases.csv"
+        path.write_text(text, encoding="utf-8")
+        monkeypatch.setattr(LAUNCH, "path", path)
+        monkeypatch.setattr(LAUNCH, "settings", Settings())
+        page = AppTest.from_file(
+            Path(dashboard.__file__).with_name("page.py"), default_timeout=PATIENCE_S
+        )
+        page.query_params.update(query)
+        page.run()
+        assert not page.exception
+        return page
+
+    return run
+
+
+def words(page):
+    markup = " ".join(element.proto.body for element in page.get("html"))
+    return " ".join(unescape(re.sub(r"<style.*?</style>|<[^>]*>", " ", markup, flags=re.S)).split())
+
+
+def layer(page, name):
+    layers = json.loads(page.get("deck_gl_json_chart")[0].proto.json)["layers"]
+    return next(layer["data"] for layer in layers if layer["id"].startswith(name))
+
+
+@pytest.mark.parametrize("algorithm", ["ef-means", "k-means", "dbscan"])
+@pytest.mark.parametrize(
+    ("copies", "sentence"), [(1, "There is only one case"), (60, "All cases lie on one point")]
+)
+def test_one_place_gets_a_sentence(show, algorithm, copies, sentence):
+    page = show(HEADER + CASE * copies, algorithm=algorithm)
+    assert sentence in words(page)
+    assert "not used" not in words(page)
+
+
+@pytest.mark.parametrize(
+    ("query", "sentence"),
+    [
+        ({"categories": "Noise"}, "No case passes the filters"),
+        ({"start": "2030-01-01"}, "No case passes the filters"),
+        ({"end": "0001-01-01"}, "No case passes the filters"),
+        ({"algorithm": "dbscan", "min_samples": "100"}, "No place has enough cases"),
+        ({"data": "upload"}, "Upload it again"),
+        ({"crs": "+proj=longlat +nadgrids=grid.gsb"}, "Give the coordinate system as a code"),
+    ],
+)
+def test_nothing_to_show_gets_a_sentence(show, query, sentence):
+    assert sentence in words(show(TOWN, **query))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"alpha": "banana"},
+        {"alpha": "nan"},
+        {"rho": "7"},
+        {"algorithm": "magic"},
+        {"start": "2024-13-45"},
+        {"heat_radius": "-1"},
+    ],
+)
+def test_an_unusable_setting_in_a_link_is_named_and_left_out(show, query):
+    text = words(show(TOWN, **query))
+    assert "The link has a setting that was not used" in text
+    assert "Cases used 240" in text
+
+
+def test_a_link_cannot_name_a_server_file(show, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text(HEADER + CASE)
+    page = show(TOWN, data=str(other), file=str(other), scale="inf", basemap="?", hide=",,")
+    assert "Cases used 240" in words(page)
+
+
+def test_a_file_without_cases_gets_a_sentence(show):
+    assert "No cases to show yet" in words(show("name,age\nAda,36\n"))
+
+
+def test_projected_coordinates_are_asked_about(show):
+    page = show("x,y\n2683000,1248000\n2683500,1248500\n")
+    assert "Enter their coordinate system" in words(page)
+    page.text_input[0].set_value("EPSG:2056").run()
+    for centre in layer(page, "centres"):
+        assert centre["at"] == pytest.approx([8.54, 47.38], abs=0.01)
+
+
+def test_the_ten_largest_clusters_are_numbered_however_small(show):
+    page = show(TOWN + CASE * 5000, algorithm="dbscan", min_samples="5")
+    assert sorted(int(number["text"]) for number in layer(page, "ranks")) == list(range(1, 11))
+
+
+def test_a_category_is_never_markup_or_a_map_expression(show):
+    category = "@@=<script>alert(1)</script>"
+    page = show(TOWN.replace("Litter", category), categories=category)
+    assert category in words(page)
+    assert "alert" not in page.get("deck_gl_json_chart")[0].proto.json
