@@ -42,7 +42,7 @@ class DBSCAN(Clusterer):
         self._is_core = np.pad(is_core, (0, len(index.points) - len(is_core)))
         self._row_point = index.row_point
         core, others = np.flatnonzero(is_core), np.flatnonzero(~is_core)
-        groups = np.full(len(is_core), -1, np.int32)
+        groups: Ints = np.full(len(is_core), -1, np.int32)
         self._cores = select(tree, core) if len(core) else None
         self._core_labels = groups[:0]
         if self._cores:

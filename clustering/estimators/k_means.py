@@ -1,5 +1,7 @@
 """K-means, with exact Lloyd steps."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
@@ -7,8 +9,9 @@ from sklearn.utils import check_random_state
 from clustering.errors import CaseheatError
 from clustering.estimators.base import Clusterer, check_cluster_count, check_number
 from clustering.estimators.lloyd import label_tree, nearest_centres, seed_centres, settle
+from clustering.spatial.assign import assign
 from clustering.spatial.index import Index
-from clustering.spatial.kernels import Floats, Ints, as_floats, look_up
+from clustering.spatial.kernels import Floats, Ints, as_floats, look_up, run_each
 
 
 class KMeans(Clusterer):
@@ -65,8 +68,18 @@ def first_centres(index: Index, count: int, init: str | ArrayLike, random_state:
     shape = (count, index.points.shape[1])
     if isinstance(init, str):
         if init == "k-means++":
-            points, weights, _ = index.summary(max(4096, 40 * count))
-            return seed_centres(points, weights, count, check_random_state(random_state))
+            return _draw_centres(index, count, check_random_state(random_state))
     elif (centres := as_floats(init)).shape == shape and np.isfinite(centres).all():
         return centres
     raise CaseheatError(f'init must be "k-means++" or finite centres of shape {shape}.')
+
+
+def _draw_centres(index: Index, count: int, random: np.random.RandomState) -> Floats:
+    summary = index.summary(max(4096, 40 * count))
+    seed = partial(seed_centres, summary.points, summary.weights, count, random)
+    if len(index.tree.points) < 10 * len(summary.points):
+        return seed()
+    # Beside steps on so many points, settling two starts on the summary costs next to nothing.
+    tree = summary.as_tree(index.tree)
+    starts = run_each(lambda start: settle(tree, start, 30, 1e-4)[0], [seed(), seed()])
+    return min(starts, key=lambda start: assign(tree, start).errors.sum())

@@ -8,7 +8,8 @@ from clustering.spatial.tree import MAX_DEPTH, Tree, branches
 
 def squared_diagonals(tree: Tree) -> Floats:
     """Return, for each node, a bound on the squared distance between two of its points."""
-    return sum((tree.high[:, axis] - tree.low[:, axis]) ** 2 for axis in tree.axes)
+    squares = ((tree.high[:, axis] - tree.low[:, axis]) ** 2 for axis in tree.axes)
+    return sum(squares, np.zeros(len(tree.mass)))
 
 
 def connected_groups(tree: Tree, reach: float) -> Ints:
