@@ -25,7 +25,7 @@ class Totals(NamedTuple):
 def assignment_tasks(tree: Tree) -> list[int]:
     """Return the nodes to share among threads. A small tree is not worth sharing."""
     count = len(tree.points)
-    return branches(tree, max(count // 3, 16384) if count < 1 << 22 else 1 << 20)
+    return branches(tree, min(max(count // 12, 16384), 1 << 20))
 
 
 def assign(tree: Tree, centres: Floats, labels: Ints = NO_LABELS) -> Totals:
