@@ -24,12 +24,13 @@ def lloyd_steps(name: str, points: np.ndarray, target: float) -> None:
         model.train(narrow, init_centroids=start.astype(np.float32))
         model.assign(narrow)
 
+    seconds = best_time(lambda: ours.fit(points), 5)
     peers = {
-        "scikit-learn": best_time(lambda: theirs.fit(points)),
+        "scikit-learn": best_time(lambda: theirs.fit(points), 5),
         "scikit-learn, Elkan": best_time(lambda: elkan.fit(points), 2),
-        "faiss": best_time(with_faiss),
+        "faiss": best_time(with_faiss, 5),
     }
-    seconds, fastest = best_time(lambda: ours.fit(points), 7), min(peers, key=peers.get)
+    fastest = min(peers, key=peers.get)
     gap = np.abs(ours.cluster_centers_ - theirs.cluster_centers_).max()
     work = f"K-means, {STEPS} steps, {name}, centres within {gap:.0e} m"
     report(work, seconds, fastest, peers[fastest], target)

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import sample_data
 from benchmarks.harness import city_points, labelled_set, real_cases
-from benchmarks.shapes import TUNED, median_agreement
+from benchmarks.papers.ef_means import TUNED, median_agreement
 from clustering import EFMeans, read_cases
 
 
