@@ -98,7 +98,11 @@ class Analysis:
             began = perf_counter()
             estimator.fit_index(locations.index)
             seconds = perf_counter() - began
-            return Clusters(locations, estimator.point_labels_, estimator.cluster_centers_, seconds)
+            clusters = Clusters(
+                locations, estimator.point_labels_, estimator.cluster_centers_, seconds
+            )
+            clusters.history = getattr(estimator, "history_", None)
+            return clusters
 
         key = ("clusters", self.cases.digest, name, parameters)
         return STAGES.get(key, fit, Clusters.footprint)

@@ -1,7 +1,7 @@
 """Each algorithm's name, parameters, ranges and help. The sidebar and the command line use it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import clustering
@@ -9,10 +9,14 @@ from clustering.errors import CaseheatError
 
 Value = float | int | str
 
+# The most distinct points that the Bayesian sampler takes, and the most cases that HDBSCAN does.
+SAMPLER_ROWS = 5_000
+HDBSCAN_ROWS = 25_000
+
 
 @dataclass(frozen=True)
 class Parameter:
-    """One setting of an algorithm: a number within a range, or one of some choices."""
+    """One setting of an algorithm: a number within a range, or one of some labelled choices."""
 
     name: str
     label: str
@@ -21,7 +25,7 @@ class Parameter:
     low: float = 0
     high: float = 0
     step: float = 1
-    choices: tuple[str, ...] = ()
+    choices: Mapping[str, str] = field(default_factory=dict, hash=False)
     advanced: bool = False
 
     def parse(self, value: Value) -> Value:
@@ -47,13 +51,19 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Algorithm:
-    """A clustering method as users meet it. `estimator` is its public name in `clustering`."""
+    """A clustering method as users meet it.
+
+    `estimator` is its public name in `clustering`, and `objective` an axis label for its history.
+    A `rival` is offered one step deeper than the main methods.
+    """
 
     name: str
     label: str
     help: str
     estimator: str
     parameters: tuple[Parameter, ...]
+    objective: str = ""
+    rival: bool = False
 
     def complete(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """Return every parameter's value: the given ones checked, the rest at their defaults."""
@@ -69,6 +79,13 @@ class Algorithm:
         """Return an unfitted estimator."""
         return getattr(clustering, self.estimator)(**self.complete(given))
 
+    def reword(self, refusal: str, spell: Callable[[Parameter], str]) -> str:
+        """Return `refusal` with the parameter that it opens with named as `spell` names it."""
+        for parameter in self.parameters:
+            if refusal.startswith(f"{parameter.name} must "):
+                return spell(parameter) + refusal.removeprefix(parameter.name)
+        return refusal
+
 
 SEED = Parameter(
     "random_state",
@@ -81,6 +98,34 @@ SEED = Parameter(
 CLUSTER_COUNT = Parameter(
     "n_clusters", "Clusters", "How many clusters to make.", default=30, low=1, high=500
 )
+_FUZZINESS = Parameter(
+    "m",
+    "Fuzziness",
+    "Higher shares each case more evenly among the clusters near it.",
+    default=2.0,
+    low=1.05,
+    high=4,
+    step=0.05,
+)
+_BLOCK = Parameter(
+    "block_size",
+    "Block share",
+    "Works through the cases in blocks of this share. 1 takes them all at once.",
+    default=1.0,
+    low=0.01,
+    high=1,
+    step=0.01,
+    advanced=True,
+)
+
+
+def _variant(name: str, label: str, help: str, choices: dict[str, str]) -> Parameter:
+    """Return a choice among an algorithm's variants, of which the first is the default."""
+    return Parameter(name, label, help, next(iter(choices)), choices=choices, advanced=True)
+
+
+_SEARCH = "How the centres are looked for."
+_RIVAL_SEARCHES = {"genetic": "Genetic", "ant-colony": "Ant colony", "random": "Random (control)"}
 
 _ALGORITHMS = (
     Algorithm(
@@ -108,6 +153,80 @@ _ALGORITHMS = (
             ),
             SEED,
         ),
+    ),
+    Algorithm(
+        "swarm-k-means",
+        "Cuckoo-search K-means",
+        "Searches for a tighter set of compact areas than K-means finds.",
+        "SwarmKMeans",
+        (
+            CLUSTER_COUNT,
+            _variant(
+                "search",
+                "Search",
+                _SEARCH,
+                {
+                    "adaptive-cuckoo": "Adaptive cuckoo",
+                    "cuckoo": "Plain cuckoo",
+                    "particle-swarm": "Particle swarm",
+                    "fruit-fly": "Fruit fly",
+                    **_RIVAL_SEARCHES,
+                },
+            ),
+            _variant(
+                "objective",
+                "Keep small",
+                "Squared distances give far cases more pull than plain distances do.",
+                {"squared": "Squared distances", "distance": "Plain distances"},
+            ),
+            SEED,
+        ),
+        objective="Sum of distances, squared or plain",
+    ),
+    Algorithm(
+        "rough-c-means",
+        "Rough C-means",
+        "Tells each cluster's sure core from the borderline cases between clusters.",
+        "RoughCMeans",
+        (
+            CLUSTER_COUNT,
+            Parameter(
+                "ratio",
+                "Borderline ratio",
+                "A case is borderline if a second centre is within this many times the nearest.",
+                default=1.1,
+                low=1,
+                high=2,
+                step=0.01,
+            ),
+            _variant(
+                "search",
+                "Search",
+                _SEARCH,
+                {"fruit-fly": "Fruit fly", "classic": "None (classic)", **_RIVAL_SEARCHES},
+            ),
+            SEED,
+        ),
+        objective="Sum of distances",
+    ),
+    Algorithm(
+        "bayesian-fuzzy",
+        "Bayesian fuzzy",
+        "Says how sure it is of each case's cluster.",
+        "BayesianFuzzy",
+        (
+            CLUSTER_COUNT,
+            replace(_FUZZINESS, default=1.2),
+            _variant(
+                "solver",
+                "Solver",
+                f"The sampler is slow, and takes at most {SAMPLER_ROWS:,} distinct locations.",
+                {"map": "Closed form", "mcmc": "Sampler (Metropolis-Hastings)"},
+            ),
+            _BLOCK,
+            SEED,
+        ),
+        objective="Fuzzy objective",
     ),
     Algorithm(
         "k-means",
@@ -141,13 +260,54 @@ _ALGORITHMS = (
             ),
         ),
     ),
+    Algorithm(
+        "fuzzy-c-means",
+        "Fuzzy C-means",
+        "The classic way to share each case among clusters.",
+        "FuzzyCMeans",
+        (CLUSTER_COUNT, _FUZZINESS, _BLOCK, SEED),
+        objective="Fuzzy objective",
+        rival=True,
+    ),
+    Algorithm(
+        "hdbscan",
+        "HDBSCAN",
+        f"Finds dense places without a set reach, among at most {HDBSCAN_ROWS:,} cases.",
+        "HDBSCAN",
+        (
+            Parameter(
+                "min_cluster_size",
+                "Smallest cluster",
+                "A cluster has at least this many cases.",
+                default=100,
+                low=2,
+                high=5000,
+            ),
+            Parameter(
+                "min_samples",
+                "Cases that judge density",
+                "Higher leaves more scattered cases out.",
+                default=20,
+                low=1,
+                high=200,
+            ),
+        ),
+        rival=True,
+    ),
 )
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALGORITHMS}
 DEFAULT_ALGORITHM = "ef-means"
 
 
 def find_algorithm(name: str) -> Algorithm:
-    """Return the catalog entry called `name`, or refuse."""
-    if name not in ALGORITHMS:
+    """Return the catalog entry with this name or label, in any case or hyphenation, or refuse."""
+    if _letters(name) not in _SPELLINGS:
         raise CaseheatError(f"There is no algorithm {name!r}. Choose from {', '.join(ALGORITHMS)}.")
-    return ALGORITHMS[name]
+    return _SPELLINGS[_letters(name)]
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, str(name).lower()))
+
+
+_SPELLINGS = {_letters(name): each for each in _ALGORITHMS for name in (each.name, each.label)}

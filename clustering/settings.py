@@ -123,9 +123,11 @@ class Settings:
         if start and end and start > end:
             raise CaseheatError(f"The start, {start}, is after the end, {end}. Swap them.")
         categories = tuple(sorted(set(_names("categories", self.filters.categories))))
+        algorithm = find_algorithm(self.algorithm)
         checked = {
+            "algorithm": algorithm.name,
             "filters": replace(self.filters, categories=categories),
-            "parameters": _Parameters(find_algorithm(self.algorithm).complete(self.parameters)),
+            "parameters": _Parameters(algorithm.complete(self.parameters)),
             "heat_radius": HEAT_RADIUS.parse(self.heat_radius),
         }
         for name, value in checked.items():
@@ -136,7 +138,9 @@ class Settings:
 
         Another algorithm starts from its own defaults.
         """
-        same_algorithm = values.get("algorithm", self.algorithm) == self.algorithm
+        same_algorithm = (
+            find_algorithm(values.get("algorithm", self.algorithm)).name == self.algorithm
+        )
         parameters = dict(self.parameters) if same_algorithm else {}
         parts: dict[str, dict[str, Any]] = {"": {}}
         for name, value in values.items():

@@ -35,7 +35,10 @@ class Clusters:
     anchors : a whole number from each cluster's densest place, which outlasts small changes.
     noise : how many cases are in no cluster.
     seconds : how long the algorithm took.
+    history : the algorithm's objective after each of its steps, or None if it keeps none.
     """
+
+    history: Floats | None = None
 
     def __init__(self, source: Locations, labels: Ints, centres: Floats, seconds: float) -> None:
         self._source, self._centres, self.seconds = source, np.array(centres, order="C"), seconds
