@@ -80,8 +80,14 @@ class Analysis:
 
     @cached_property
     def heat(self) -> Heat:
-        """The density of the filtered cases, as map tiles."""
+        """The density of the filtered cases, or of the clusters' weighted centres, as map tiles."""
         index, cases, radius = self.index, self.cases, self.settings.heat_radius
+        if self.settings.heat_from == "centres":
+            clusters = self.clusters
+            return STAGES.get(
+                ("heat", self._clustering, radius),
+                lambda: Heat(clusters.centres, clusters.totals, cases.projection, radius),
+            )
         return STAGES.get(
             ("heat", cases.digest, radius),
             lambda: Heat(index.points, index.weights, cases.projection, radius),
@@ -98,14 +104,14 @@ class Analysis:
             began = perf_counter()
             estimator.fit_index(locations.index)
             seconds = perf_counter() - began
-            clusters = Clusters(
-                locations, estimator.point_labels_, estimator.cluster_centers_, seconds
-            )
-            clusters.history = getattr(estimator, "history_", None)
-            return clusters
+            labels, centres = estimator.point_labels_, estimator.cluster_centers_
+            return Clusters(locations, labels, centres, seconds, estimator)
 
-        key = ("clusters", self.cases.digest, name, parameters)
-        return STAGES.get(key, fit, Clusters.footprint)
+        return STAGES.get(("clusters", self._clustering), fit, Clusters.footprint)
+
+    @property
+    def _clustering(self) -> Hashable:
+        return self.cases.digest, self.settings.algorithm, self.settings.parameters
 
     @property
     def quality(self) -> Quality:

@@ -54,7 +54,8 @@ class Algorithm:
     """A clustering method as users meet it.
 
     `estimator` is its public name in `clustering`, and `objective` an axis label for its history.
-    A `rival` is offered one step deeper than the main methods.
+    A `rival` is offered one step deeper than the main methods, a `slow` one waits for a slider's
+    release, and a `soft` one says how sure each assignment is.
     """
 
     name: str
@@ -64,6 +65,8 @@ class Algorithm:
     parameters: tuple[Parameter, ...]
     objective: str = ""
     rival: bool = False
+    slow: bool = False
+    soft: bool = False
 
     def complete(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """Return every parameter's value: the given ones checked, the rest at their defaults."""
@@ -182,6 +185,7 @@ _ALGORITHMS = (
             SEED,
         ),
         objective="Sum of distances, squared or plain",
+        slow=True,
     ),
     Algorithm(
         "rough-c-means",
@@ -208,6 +212,8 @@ _ALGORITHMS = (
             SEED,
         ),
         objective="Sum of distances",
+        slow=True,
+        soft=True,
     ),
     Algorithm(
         "bayesian-fuzzy",
@@ -227,6 +233,8 @@ _ALGORITHMS = (
             SEED,
         ),
         objective="Fuzzy objective",
+        slow=True,
+        soft=True,
     ),
     Algorithm(
         "k-means",
@@ -267,6 +275,8 @@ _ALGORITHMS = (
         "FuzzyCMeans",
         (CLUSTER_COUNT, _FUZZINESS, _BLOCK, SEED),
         objective="Fuzzy objective",
+        slow=True,
+        soft=True,
         rival=True,
     ),
     Algorithm(
@@ -293,6 +303,7 @@ _ALGORITHMS = (
             ),
         ),
         rival=True,
+        slow=True,
     ),
 )
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALGORITHMS}

@@ -20,7 +20,7 @@ UNSURE = 0.5
 class Borders:
     """`sets` says which clusters each location may belong to. With several, it is borderline.
 
-    `cases` counts each cluster's borderline cases, under their nearest centre, and `cores` the rest.
+    `cases` counts each cluster's borderline cases, by nearest centre, and `cores` the rest.
     """
 
     def __init__(self, source: Locations, labels: Ints, sets: "csr_array") -> None:

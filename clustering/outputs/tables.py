@@ -18,12 +18,16 @@ _SIGNED_NUMBER = r"^ *[+-][.,]?\d[\d.,]*([eE][+-]?\d+)?%? *$"
 
 
 def cases_csv(analysis: "Analysis") -> bytes:
-    """Return the filtered cases' own columns, and the rank of each one's cluster or nothing."""
-    table, ranks = analysis.cases.table(), analysis.clusters.row_ranks()
+    """Return the filtered cases' own columns, each one's cluster, and how sure that is."""
+    table, clusters = analysis.cases.table(), analysis.clusters
+    ranks = clusters.row_ranks()
+    added = {"cluster": pa.array(ranks, mask=ranks == 0)}
+    added |= clusters.doubt.case_columns() if clusters.doubt else {}
     taken = {name.lower() for name in table.column_names}
-    names = ("cluster" if number == 1 else f"cluster_{number}" for number in count(1))
-    name = next(name for name in names if name not in taken)
-    return table_csv(table.append_column(name, pa.array(ranks, mask=ranks == 0)))
+    for stem, column in added.items():
+        names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+        table = table.append_column(next(name for name in names if name not in taken), column)
+    return table_csv(table)
 
 
 def clusters_csv(analysis: "Analysis") -> bytes:

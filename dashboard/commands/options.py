@@ -1,9 +1,11 @@
 """Settings as command-line options, which every command that reads a file shares."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
-from clustering.catalog import ALGORITHMS
+from clustering.catalog import ALGORITHMS, DEFAULT_ALGORITHM, find_algorithm
+from clustering.errors import CaseheatError
 from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings
 
 _HEADINGS = {"reading": "reading the file", "filters": "filters", "": "analysis"}
@@ -28,7 +30,19 @@ def add_settings(parser: ArgumentParser, without: Collection[str] = ()) -> None:
 def read_settings(arguments: Namespace) -> Settings:
     """Return the settings that the options spell, or refuse."""
     names = {option.name for option in OPTIONS}.union(PARAMETER_NAMES)
-    return Settings().changed(**{n: value for n, value in vars(arguments).items() if n in names})
+    given = {name: value for name, value in vars(arguments).items() if name in names}
+    with naming_options(given.get("algorithm", DEFAULT_ALGORITHM)):
+        return Settings().changed(**given)
+
+
+@contextmanager
+def naming_options(algorithm: str) -> Iterator[None]:
+    """Make a refusal of one of the algorithm's parameters name the option that sets it."""
+    reword = find_algorithm(algorithm).reword
+    try:
+        yield
+    except CaseheatError as error:
+        raise CaseheatError(reword(str(error), lambda parameter: _flag(parameter.name))) from None
 
 
 def _flag(name: str) -> str:
