@@ -14,6 +14,7 @@ _HOMES = {
     "KMeans": "estimators.k_means",
     "RoughCMeans": "estimators.rough_c_means",
     "Settings": "settings",
+    "SwarmKMeans": "estimators.swarm_k_means",
     "analyse": "analysis",
     "read_cases": "cases",
 }
