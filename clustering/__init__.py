@@ -7,9 +7,11 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "BayesianFuzzy": "estimators.bayesian_fuzzy",
     "CaseheatError": "errors",
     "DBSCAN": "estimators.dbscan",
     "EFMeans": "estimators.ef_means",
+    "FuzzyCMeans": "estimators.fuzzy_c_means",
     "HDBSCAN": "estimators.hdbscan",
     "KMeans": "estimators.k_means",
     "RoughCMeans": "estimators.rough_c_means",
