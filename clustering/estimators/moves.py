@@ -1,196 +1,256 @@
-"""Kernels that move one centre at a time and refine only the clusters around it.
-
-`plain` is true for the sum of distances, and false for the sum of their squares.
-"""
+"""Moves one centre at a time, and judges each move on the clusters that it disturbs."""
 
 import numpy as np
 
+from clustering.spatial.assign import assign_node
 from clustering.spatial.kernels import Floats, Ints, kernel
+from clustering.spatial.tree import Axes, Tree
 
-# The columns of a tally. The pull along each axis follows them.
-ERROR, MASS, GRIP, RESTING, PULL = range(5)
-NEIGHBOURS = 8
-LOCAL_STEPS = 12
-# Any stride below 2 still lowers the objective, and a long one needs fewer steps.
-STRIDE = 1.5
-# A trial ends when this many more gains like its last would not make it an improvement.
-PATIENCE = 4
-
-
-@kernel
-def tally(points: Floats, weights: Floats, labels: Ints, centres: Floats, plain: bool) -> Floats:
-    """Return a row for each centre: its error, its weight, and what `shift` needs."""
-    totals = np.zeros((len(centres), PULL + points.shape[1]))
-    for point in range(len(points)):
-        centre, square = np.uint32(labels[point]), 0.0
-        for axis in range(points.shape[1]):
-            square += (points[point, axis] - centres[centre, axis]) ** 2
-        grip = weights[point]
-        totals[centre, MASS] += grip
-        if plain:
-            if square == 0:
-                totals[centre, RESTING] += grip
-                continue
-            grip /= np.sqrt(square)
-        totals[centre, ERROR] += grip * square
-        totals[centre, GRIP] += grip
-        for axis in range(points.shape[1]):
-            totals[centre, PULL + axis] += grip * (points[point, axis] - centres[centre, axis])
-    return totals
+NEIGHBOURS = 8  # Centres refined at each end of a move.
+LOCAL_STEPS = 20
+RIVALS = 6  # Centres drawn for a move, of which the least useful goes.
+SITES = 3  # Landing sites drawn for a move, of which the nearest to the target wins.
+DRAWS = RIVALS + 2 * SITES
+# Any stride below 2 still descends, and a long one crosses flat stretches in fewer steps.
+STRIDE = 1.6
 
 
 @kernel
-def shift(centres: Floats, totals: Floats, stride: float) -> None:
-    """Take a Lloyd step, or Weiszfeld's as Vardi and Zhang mend it for a centre on a point."""
-    for centre in range(len(centres)):
-        force = 0.0
-        for axis in range(centres.shape[1]):
-            force += totals[centre, PULL + axis] ** 2
-        force = np.sqrt(force)
-        if force > totals[centre, RESTING]:
-            scale = stride * (1 - totals[centre, RESTING] / force) / totals[centre, GRIP]
-            for axis in range(centres.shape[1]):
-                centres[centre, axis] += scale * totals[centre, PULL + axis]
+def try_moves(tree: Tree, centres: Floats, targets: Floats, draws: Floats, squared: bool) -> float:
+    """Try a move for each row of `DRAWS` uniform `draws`, and keep in `centres` those that help.
 
-
-@kernel
-def try_moves(
-    points: Floats,
-    weights: Floats,
-    labels: Ints,
-    centres: Floats,
-    totals: Floats,
-    targets: Floats,
-    movers: Ints,
-    sites: Ints,
-    plain: bool,
-) -> None:
-    """Make a trial for each row of `movers` and `sites`, and keep it in place if it is better."""
-    members = np.empty(len(points) + 1, np.uint32)
-    for trial in range(len(movers)):
-        mover = _least_useful(movers[trial], centres, totals, plain)
-        site = _landing(sites[trial], targets[mover], points, labels, totals)
-        inside = np.zeros(len(centres), np.bool_)
-        _mark_nearest(centres, centres[mover], inside)
-        _mark_nearest(centres, points[site], inside)
-        inside[mover] = True
-
-        region, size, bar = np.empty(len(centres), np.int64), 0, 0.0
-        local = np.empty_like(centres)
-        for centre in range(len(centres)):
-            if inside[centre]:
-                _copy(points[site] if centre == mover else centres[centre], local[size])
-                region[size], size, bar = centre, size + 1, bar + totals[centre, ERROR]
-        count = 0
-        for point in range(len(points)):
-            members[np.uint32(count)] = point
-            count += inside[np.uint32(labels[point])]
-
-        cost, found, sums = _refine(points, weights, members[:count], local[:size], plain, bar)
-        if cost < bar:
-            for slot in range(size):
-                _copy(local[slot], centres[region[slot]])
-                _copy(sums[slot], totals[region[slot]])
-            for slot in range(count):
-                labels[members[slot]] = region[found[slot]]
-
-
-@kernel
-def _least_useful(candidates: Ints, centres: Floats, totals: Floats, plain: bool) -> int:
-    """Return the candidate that is cheapest to merge with another centre, as Ward reckons it."""
-    chosen, least = candidates[0], np.inf
-    for centre in candidates:
-        for other in range(len(centres)):
-            own, theirs = totals[centre, MASS], totals[other, MASS]
-            square = _square(centres[centre], centres[other])
-            loss = own * theirs / (own + theirs) * (np.sqrt(square) if plain else square)
-            if other != centre and loss < least:
-                chosen, least = centre, loss
-    return chosen
-
-
-@kernel
-def _landing(sites: Ints, target: Floats, points: Floats, labels: Ints, totals: Floats) -> int:
-    """Take from each row the site in the worst cluster, and return the one nearest the target."""
-    chosen, least = sites[0, 0], np.inf
-    for row in range(len(sites)):
-        worst = sites[row, 0]
-        for site in sites[row]:
-            if totals[labels[site], ERROR] > totals[labels[worst], ERROR]:
-                worst = site
-        square = _square(points[worst], target)
-        if square < least:
-            chosen, least = worst, square
-    return chosen
-
-
-@kernel
-def _mark_nearest(centres: Floats, place: Floats, inside: np.ndarray) -> None:
-    squares = np.empty(len(centres))
-    for centre in range(len(centres)):
-        squares[centre] = _square(centres[centre], place)
-    for _ in range(NEIGHBOURS):
-        nearest, least = 0, np.inf
-        for centre in range(len(centres)):
-            if squares[centre] < least:
-                nearest, least = centre, squares[centre]
-        inside[nearest], squares[nearest] = True, np.inf
-
-
-@kernel
-def _refine(
-    points: Floats, weights: Floats, members: Ints, centres: Floats, plain: bool, bar: float
-) -> tuple[float, Ints, Floats]:
-    """Step `centres` on some of the points, while they have a hope of costing less than `bar`."""
-    count, dimensions = len(members), points.shape[1]
-    rows, columns = np.empty((count, dimensions)), np.empty((dimensions, count))
-    masses, labels = np.empty(count), np.zeros(count, np.int32)
-    for slot in range(count):
-        masses[slot] = weights[members[slot]]
-        for axis in range(dimensions):
-            rows[slot, axis] = columns[axis, slot] = points[members[slot], axis]
-    last, steps = np.inf, 0
-    while True:
-        _label(columns, centres, labels)
-        totals, cost = tally(rows, masses, labels, centres, plain), 0.0
-        for centre in range(len(centres)):
-            cost += totals[centre, ERROR]
-        gain = last - cost
-        if steps == LOCAL_STEPS or gain <= 1e-5 * cost or cost - PATIENCE * gain > bar:
-            return cost, labels, totals
-        shift(centres, totals, STRIDE)
-        last, steps = cost, steps + 1
-
-
-@kernel
-def _label(columns: Floats, centres: Floats, labels: Ints) -> None:
-    # The points are innermost, so that these loops compile to vector instructions.
-    count, final = len(labels), len(columns) - 1
-    least, squares = np.empty(count), np.zeros(count)
-    for point in range(count):
-        least[point] = np.inf
-    for centre in range(len(centres)):
-        for axis in range(final):
-            origin, column = centres[centre, axis], columns[axis]
-            for point in range(count):
-                squares[point] = (squares[point] if axis else 0.0) + (column[point] - origin) ** 2
-        origin, column = centres[centre, final], columns[final]
-        for point in range(count):
-            square = squares[point] + (column[point] - origin) ** 2
-            labels[point] += (square < least[point]) * (centre - labels[point])
-            least[point] = min(least[point], square)
-
-
-@kernel
-def _square(one: Floats, other: Floats) -> float:
-    total = 0.0
-    for axis in range(len(one)):
-        total += (one[axis] - other[axis]) ** 2
+    Return the objective of the centres over the tree's points.
+    """
+    axes, points, weights = tree.axes, tree.points, tree.weights
+    labels, costs = np.empty(len(points), np.int32), np.empty(len(points))
+    running = np.empty(len(points))
+    masses, errors = np.empty(len(centres)), np.empty(len(centres))
+    # Local refinement leaves seams, which steps over all the centres close.
+    for step in range(3):
+        assign_node(tree, np.int64(0), centres, labels)
+        moved, total = recentre(axes, points, weights, labels, centres, squared, 1.0, costs)
+        if step < 2:
+            _copy(moved, centres)
+    changed = True
+    for move in range(len(draws) + 1):
+        if changed:
+            total = _tally(weights, labels, costs, masses, errors, running)
+        if move == len(draws) or total == 0:
+            break
+        mover = _least_useful(centres, masses, draws[move], squared)
+        site = _landing(points, labels, errors, running, targets[mover], draws[move])
+        changed = _try_move(axes, points, weights, labels, costs, centres, mover, site, squared)
     return total
 
 
 @kernel
+def recentre(
+    axes: Axes,
+    points: Floats,
+    weights: Floats,
+    labels: Ints,
+    centres: Floats,
+    squared: bool,
+    stride: float,
+    costs: Floats,
+) -> tuple[Floats, float]:
+    """Return the centres after a step to their means or medians, and the objective before it.
+
+    Each point's part of that objective goes to `costs`. The median's step is Weiszfeld's, with
+    Vardi and Zhang's rule for a centre that sits on a point.
+    """
+    moved = np.zeros(centres.shape)
+    masses, underfoot = np.zeros(len(centres)), np.zeros(len(centres))
+    total = 0.0
+    for point in range(len(points)):
+        centre, weight, square = np.uint32(labels[point]), weights[point], 0.0
+        for axis in range(len(axes)):
+            square += (points[point, axis] - centres[centre, axis]) ** 2
+        cost = weight * (square if squared else np.sqrt(square))
+        costs[point] = cost
+        total += cost
+        if not squared:
+            if square == 0:
+                underfoot[centre] += weight
+                continue
+            weight = cost / square
+        masses[centre] += weight
+        for axis in range(len(axes)):
+            moved[centre, axis] += weight * (points[point, axis] - centres[centre, axis])
+    for centre in range(len(centres)):
+        pull = 0.0
+        for axis in range(len(axes)):
+            pull += moved[centre, axis] ** 2
+        pull, share = np.sqrt(pull), 0.0
+        if pull > underfoot[centre]:
+            share = stride * (1 - underfoot[centre] / pull) / masses[centre]
+        for axis in range(len(axes)):
+            moved[centre, axis] = centres[centre, axis] + share * moved[centre, axis]
+    return moved, total
+
+
+@kernel
+def _tally(
+    weights: Floats, labels: Ints, costs: Floats, masses: Floats, errors: Floats, running: Floats
+) -> float:
+    for centre in range(len(masses)):
+        masses[centre] = errors[centre] = 0.0
+    total = 0.0
+    for point in range(len(labels)):
+        masses[np.uint32(labels[point])] += weights[point]
+        errors[np.uint32(labels[point])] += costs[point]
+        total += costs[point]
+        running[point] = total
+    return total
+
+
+@kernel
+def _least_useful(centres: Floats, masses: Floats, draws: Floats, squared: bool) -> int:
+    """Of a few random centres, return the cheapest to merge into another, by Ward's measure."""
+    chosen, least = 0, np.inf
+    for rival in range(min(RIVALS, 1 + len(centres) // 8)):
+        centre = int(draws[rival] * len(centres))
+        for other in range(len(centres)):
+            gap = _square(centres, other, centres[centre])
+            mass = masses[centre] * masses[other] / (masses[centre] + masses[other] + 1e-300)
+            cost = mass * (gap if squared else np.sqrt(gap))
+            if other != centre and cost < least:
+                chosen, least = centre, cost
+    return chosen
+
+
+@kernel
+def _landing(
+    points: Floats, labels: Ints, errors: Floats, running: Floats, target: Floats, draws: Floats
+) -> int:
+    """Of a few costly points in costly clusters, return the nearest to `target`."""
+    chosen, least = 0, np.inf
+    for site in range(RIVALS, DRAWS, 2):
+        one, other = _draw(running, draws[site]), _draw(running, draws[site + 1])
+        point = one if errors[labels[one]] >= errors[labels[other]] else other
+        gap = _square(points, point, target)
+        if gap < least:
+            chosen, least = point, gap
+    return chosen
+
+
+@kernel
+def _try_move(
+    axes: Axes,
+    points: Floats,
+    weights: Floats,
+    labels: Ints,
+    costs: Floats,
+    centres: Floats,
+    mover: int,
+    site: int,
+    squared: bool,
+) -> bool:
+    """Put a centre on a point, refine the clusters at both ends, and keep them if they gain."""
+    disturbed = np.zeros(len(centres), np.bool_)
+    disturbed[mover] = True
+    _mark_nearest(centres, centres[mover], disturbed)
+    _mark_nearest(centres, points[site], disturbed)
+    active, members = _chosen(disturbed, np.arange(len(centres))), _chosen(disturbed, labels)
+    rows, columns = np.empty((len(members), len(axes))), np.empty((len(axes), len(members)))
+    masses, trial = np.empty(len(members)), np.empty((len(active), len(axes)))
+    before = 0.0
+    for slot, point in enumerate(members):
+        masses[slot] = weights[point]
+        before += costs[point]
+        for axis in range(len(axes)):
+            rows[slot, axis] = columns[axis, slot] = points[point, axis]
+    for slot, centre in enumerate(active):
+        for axis in range(len(axes)):
+            trial[slot, axis] = points[site, axis] if centre == mover else centres[centre, axis]
+
+    owners, parts = np.empty(len(members), np.int32), np.empty(len(members))
+    previous = after = np.inf
+    for step in range(LOCAL_STEPS):
+        _label_columns(columns, trial, owners)
+        stride = STRIDE if step else 1.0
+        moved, after = recentre(axes, rows, masses, owners, trial, squared, stride, parts)
+        gain, left = previous - after, LOCAL_STEPS - 1 - step
+        # Gains shrink, so a move that would not catch up at half this pace is given up.
+        if not left or gain <= 1e-5 * after or after - 0.5 * left * gain > before:
+            break
+        trial, previous = moved, after
+    if after >= before:
+        return False
+    for slot, point in enumerate(members):
+        labels[point], costs[point] = active[owners[slot]], parts[slot]
+    for slot, centre in enumerate(active):
+        for axis in range(len(axes)):
+            centres[centre, axis] = trial[slot, axis]
+    return True
+
+
+@kernel
+def _label_columns(columns: Floats, centres: Floats, labels: Ints) -> None:
+    """Label by brute force, which beats a tree on so few centres since these loops vectorise."""
+    last, count = len(columns) - 1, len(labels)
+    least, squares = np.full(count, np.inf), np.zeros(count)
+    for centre in range(len(centres)):
+        for axis in range(last):
+            origin = centres[centre, axis]
+            for point in range(count):
+                earlier = squares[point] if axis else 0.0
+                squares[point] = earlier + (columns[axis, point] - origin) ** 2
+        origin, name = centres[centre, last], np.int32(centre)
+        for point in range(count):
+            square, record = squares[point] + (columns[last, point] - origin) ** 2, least[point]
+            labels[point] = name if square < record else labels[point]
+            least[point] = min(square, record)
+
+
+@kernel
+def _mark_nearest(centres: Floats, place: Floats, marks: np.ndarray) -> None:
+    gaps = np.empty(len(centres))
+    for centre in range(len(centres)):
+        gaps[centre] = _square(centres, centre, place)
+    for _ in range(NEIGHBOURS):
+        nearest, least = 0, np.inf
+        for centre in range(len(centres)):
+            if gaps[centre] < least:
+                nearest, least = centre, gaps[centre]
+        marks[nearest], gaps[nearest] = True, np.inf
+
+
+@kernel
+def _chosen(marks: np.ndarray, labels: Ints) -> Ints:
+    """Return the positions of the marked labels."""
+    found, count = np.empty(len(labels), np.uint32), 0
+    for position in range(len(labels)):
+        if marks[np.uint32(labels[position])]:
+            found[count] = position
+            count += 1
+    return found[:count]
+
+
+@kernel
+def _draw(running: Floats, share: float) -> int:
+    """Return where a running total passes `share` of its end."""
+    first, last = 0, len(running) - 1
+    while first < last:
+        middle = (first + last) // 2
+        if running[middle] > share * running[-1]:
+            last = middle
+        else:
+            first = middle + 1
+    return first
+
+
+@kernel
+def _square(points: Floats, point: int, place: Floats) -> float:
+    square = 0.0
+    for axis in range(len(place)):
+        square += (points[point, axis] - place[axis]) ** 2
+    return square
+
+
+@kernel
 def _copy(source: Floats, target: Floats) -> None:
-    # Slice assignment takes seconds to compile.
-    for position in range(len(source)):
-        target[position] = source[position]
+    """A loop compiles seconds faster than assigning to a slice."""
+    for row in range(len(source)):
+        for axis in range(source.shape[1]):
+            target[row, axis] = source[row, axis]

@@ -1,12 +1,10 @@
-"""The one loop that every swarm search runs. A search is only a rule in `proposals.py`."""
-
-from functools import partial
-from typing import NamedTuple
+"""The one search loop, which every swarm method shares, and the exact steps that follow it."""
 
 import numpy as np
+from numpy.random import RandomState
 
-from clustering.estimators.lloyd import label_tree, seed_centres
-from clustering.estimators.moves import ERROR, STRIDE, shift, tally, try_moves
+from clustering.estimators.lloyd import label_tree, seed_centres, settle
+from clustering.estimators.moves import DRAWS, STRIDE, recentre, try_moves
 from clustering.estimators.proposals import RULES, Swarm
 from clustering.spatial.index import Index
 from clustering.spatial.kernels import Floats, Ints, run_each, run_spans
@@ -14,23 +12,7 @@ from clustering.spatial.tree import Tree
 
 OBJECTIVES = ("squared", "distance")
 GENERATIONS = 20
-LANDINGS = 3
-SUMMARY = 64
-BUDGET = 24
-PICKY = 16
-STEPS = 3
-
-
-class Nest(NamedTuple):
-    """Some centres, the centre of each point, and each centre's tally. Never changed in place."""
-
-    centres: Floats
-    labels: Ints
-    totals: Floats
-
-    @property
-    def cost(self) -> float:
-        return float(self.totals[:, ERROR].sum())
+ABANDONED = 0.25
 
 
 def search_centres(
@@ -38,81 +20,91 @@ def search_centres(
     count: int,
     rule: str,
     objective: str,
-    random: np.random.RandomState,
+    random: RandomState,
     evaluations: int | None = None,
 ) -> tuple[Floats, Floats]:
-    """Return the best centres on a summary, and the best cost at first and after each generation.
+    """Return the best centres found on a summary, and the best objective after each generation.
 
-    An evaluation moves one centre of one nest, refines the clusters around it and keeps the better.
+    An evaluation moves one centre of one nest, and refines the clusters around it.
     """
-    plain = objective == "distance"
-    tree = index.summary(max(4096, SUMMARY * count)).as_tree(index.tree)
-    # Many centres need many moves in a row, so the budget goes to fewer nests.
-    size = int(np.clip(120 // count, 2, 20))
-    streams = [np.random.RandomState(seed) for seed in random.randint(2**31 - 1, size=size)]
-    nests = run_each(partial(_build, tree, count, plain), streams)
-    centres, costs = _gather(nests)
+    summary = index.summary(_summary_size(count))
+    tree, squared = summary.as_tree(index.tree), objective == "squared"
+    # Many centres need many moves in a row, so they share the budget among fewer nests.
+    size = min(max(100 // count, 4), 20)
+    budget = _share(evaluations or max(800, 20 * count), size)
+    swarm = _first_swarm(tree, count, size, random)
+    history = np.empty(len(budget))
+    for generation, moves in enumerate(budget):
+        swarm.progress = generation / len(budget)
+        targets = RULES[rule](swarm, random)
+        draws = [random.random_sample((tries, DRAWS)) for tries in moves]
+        flights = zip(swarm.nests, targets, draws, strict=True)
+        swarm.fitness[:] = run_each(lambda flight: try_moves(tree, *flight, squared), flights)
+        ranked = np.argsort(swarm.fitness, kind="stable")
+        best, worst = ranked[0], ranked[-int(ABANDONED * size) :]
+        swarm.nests[worst], swarm.fitness[worst] = swarm.nests[best], swarm.fitness[best]
+        history[generation] = swarm.fitness[best]
+    if squared:  # The scatter inside the summary's entries is part of any solution's error.
+        history += max(index.tree.scatter[0] - tree.scatter[0], 0)
+    return swarm.best.copy(), history
+
+
+def finish(index: Index, centres: Floats, objective: str) -> Floats:
+    """Return the centres after steps on a finer summary, and then on every point."""
+    descend = _to_means if objective == "squared" else _to_medians
+    size = 8 * _summary_size(len(centres))
+    if len(index.tree.points) <= 2 * size:
+        return descend(index.tree, centres, 300)
+    centres = descend(index.summary(size).as_tree(index.tree), centres, 60)
+    return descend(index.tree, centres, 10)
+
+
+def sum_distances(tree: Tree, centres: Floats, labels: Ints) -> float:
+    """Return the weighted sum of the distances from the tree's points to their centres."""
+
+    def part(start: int, stop: int) -> float:
+        points, weights = tree.points[start:stop], tree.weights[start:stop]
+        owners, costs = labels[start:stop], np.empty(stop - start)
+        return recentre(tree.axes, points, weights, owners, centres, False, 1.0, costs)[1]
+
+    return sum(run_spans(part, len(labels)))
+
+
+def _summary_size(count: int) -> int:
+    return max(4096, 64 * count)
+
+
+def _share(evaluations: int, nests: int) -> Ints:
+    """Return how many moves each nest tries in each generation."""
+    generations = min(GENERATIONS, -(-evaluations // nests))
+    turns = generations * nests
+    return (evaluations // turns + (np.arange(turns) < evaluations % turns)).reshape(-1, nests)
+
+
+def _first_swarm(tree: Tree, count: int, size: int, random: RandomState) -> Swarm:
+    def seed(number: int) -> Floats:
+        return seed_centres(tree.points, tree.weights, count, RandomState(number))
+
+    nests = np.array(run_each(seed, random.randint(2**31 - 1, size=size)))
     low, span = tree.low[0], tree.high[0] - tree.low[0]
-    swarm = Swarm(centres, costs, low, span, random, centres, np.zeros_like(centres))
-
-    history = [costs.min()]
-    budget = evaluations or max(800, BUDGET * count)
-    shares = np.diff(np.arange(GENERATIONS * size + 1) * budget // (GENERATIONS * size))
-    for generation, trials in enumerate(shares.reshape(GENERATIONS, size)):
-        swarm.progress = generation / GENERATIONS
-        flights = zip(nests, RULES[rule](swarm), trials, streams, strict=True)
-        nests = run_each(lambda flight: _improve(tree, plain, *flight), flights)
-        ranking = np.argsort([nest.cost for nest in nests], kind="stable")
-        for worst in ranking[-max(1, size // 4) :]:
-            nests[worst] = nests[ranking[0]]
-        swarm.nests, swarm.costs = _gather(nests)
-        history.append(swarm.costs.min())
-    hidden = 0 if plain else max(index.tree.scatter[0] - tree.scatter[0], 0)
-    return swarm.best, np.array(history) + hidden
+    return Swarm(nests, np.zeros(size), low, span, nests.copy(), np.zeros_like(nests))
 
 
-def measure(tree: Tree, centres: Floats, plain: bool) -> Nest:
-    """Give each of the tree's points to its nearest centre, and tally them."""
-    labels, _ = label_tree(tree, centres)
-    parts = run_spans(
-        lambda a, b: tally(tree.points[a:b], tree.weights[a:b], labels[a:b], centres, plain),
-        len(labels),
-    )
-    return Nest(centres, labels, sum(parts[1:], parts[0]))
+def _to_means(tree: Tree, centres: Floats, steps: int) -> Floats:
+    return settle(tree, centres, steps, 1e-7)[0]
 
 
-def descend(tree: Tree, nest: Nest, plain: bool, steps: int, tol: float = 1e-5) -> Nest:
-    """Step all the centres, until a step gains no more than the share `tol` of the cost."""
+def _to_medians(tree: Tree, centres: Floats, steps: int) -> Floats:
+    costs, previous = np.empty(len(tree.points)), np.inf
     for _ in range(steps):
-        centres = nest.centres.copy()
-        shift(centres, nest.totals, STRIDE)
-        last, nest = nest, measure(tree, centres, plain)
-        if nest.cost >= (1 - tol) * last.cost:
-            return nest if nest.cost < last.cost else last
-    return nest
-
-
-def _gather(nests: list[Nest]) -> tuple[Floats, Floats]:
-    return np.array([nest.centres for nest in nests]), np.array([nest.cost for nest in nests])
-
-
-def _build(tree: Tree, count: int, plain: bool, random: np.random.RandomState) -> Nest:
-    centres = seed_centres(tree.points, tree.weights, count, random)
-    return descend(tree, measure(tree, centres, plain), plain, STEPS)
-
-
-def _improve(
-    tree: Tree, plain: bool, nest: Nest, targets: Floats, trials: int, random: np.random.RandomState
-) -> Nest:
-    count = len(nest.centres)
-    offsets = tree.points - nest.centres.take(nest.labels, axis=0)
-    squares = np.einsum("ij,ij->i", offsets, offsets)
-    errors = np.cumsum(tree.weights * (np.sqrt(squares) if plain else squares))
-    # Among many centres a blind move seldom helps, so each choice is the best of more draws.
-    draws = 1 + min(count // PICKY, 7)
-    movers = random.randint(count, size=(trials, draws))
-    sites = errors.searchsorted(random.random_sample((trials, LANDINGS, draws)) * errors[-1])
-
-    centres, labels, totals = (part.copy() for part in nest)
-    try_moves(tree.points, tree.weights, labels, centres, totals, targets, movers, sites, plain)
-    return descend(tree, Nest(centres, labels, totals), plain, STEPS)
+        labels, totals = label_tree(tree, centres)
+        if not totals.weights.all():  # A Lloyd step hands an empty cluster a far point.
+            centres, previous = settle(tree, centres, 1, 0)[0], np.inf
+            continue
+        centres, total = recentre(
+            tree.axes, tree.points, tree.weights, labels, centres, False, STRIDE, costs
+        )
+        if previous - total <= 1e-7 * total:
+            break
+        previous = total
+    return centres
