@@ -19,7 +19,9 @@ from clustering.clusters.locations import Locations
 from clustering.clusters.quality import Quality
 from clustering.clusters.summary import Clusters
 from clustering.errors import CaseheatError
-from clustering.outputs.heat import Heat
+from clustering.outputs.dots import Dots
+from clustering.outputs.heat import MEAN_REACH, Heat
+from clustering.outputs.tiling import WorldPoints
 from clustering.settings import Settings
 from clustering.spatial.index import Index
 
@@ -80,14 +82,8 @@ class Analysis:
 
     @cached_property
     def heat(self) -> Heat:
-        """The density of the filtered cases, or of the clusters' weighted centres, as map tiles."""
+        """The density of the filtered cases, as map tiles."""
         index, cases, radius = self.index, self.cases, self.settings.heat_radius
-        if self.settings.heat_from == "centres":
-            clusters = self.clusters
-            return STAGES.get(
-                ("heat", self._clustering, radius),
-                lambda: Heat(clusters.centres, clusters.totals, cases.projection, radius),
-            )
         return STAGES.get(
             ("heat", cases.digest, radius),
             lambda: Heat(index.points, index.weights, cases.projection, radius),
@@ -103,14 +99,37 @@ class Analysis:
             estimator = find_algorithm(name).build(parameters)
             began = perf_counter()
             estimator.fit_index(locations.index)
-            seconds = perf_counter() - began
-            labels, centres = estimator.point_labels_, estimator.cluster_centers_
-            return Clusters(locations, labels, centres, seconds, estimator)
+            return Clusters.found_by(estimator, locations, perf_counter() - began)
 
-        return STAGES.get(("clusters", self._clustering), fit, Clusters.footprint)
+        return STAGES.get(("clusters", *self._clustering), fit, Clusters.footprint)
+
+    @cached_property
+    def centre_heat(self) -> Heat:
+        """The density that the clusters' weighted centres stand for, as map tiles.
+
+        Each spreads until its weight lies as far out, on average, as cases lie from their centres,
+        and at least to the heat radius.
+        """
+        centres, weights, mean_distance = self.clusters.as_weighted_centres()
+        radius = max(self.settings.heat_radius, round(mean_distance / MEAN_REACH, -1))
+        return STAGES.get(
+            ("centre heat", *self._clustering, radius),
+            lambda: Heat(centres, weights, self.cases.projection, radius),
+        )
+
+    @cached_property
+    def dots(self) -> Dots | None:
+        """How sure each case's cluster is, as map tiles. None unless the method can say."""
+        if not (certainty := self.clusters.certainty):
+            return None
+        places = STAGES.get(
+            ("places", self.cases.digest),
+            lambda: WorldPoints(self.cases.projection.to_lonlat(self.index.points)),
+        )
+        return STAGES.get(("dots", *self._clustering), lambda: Dots(places, certainty))
 
     @property
-    def _clustering(self) -> Hashable:
+    def _clustering(self) -> tuple[Hashable, ...]:
         return self.cases.digest, self.settings.algorithm, self.settings.parameters
 
     @property

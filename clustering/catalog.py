@@ -1,6 +1,6 @@
 """Each algorithm's name, parameters, ranges and help. The sidebar and the command line use it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -54,8 +54,7 @@ class Algorithm:
     """A clustering method as users meet it.
 
     `estimator` is its public name in `clustering`, and `objective` an axis label for its history.
-    A `rival` is offered one step deeper than the main methods, a `slow` one waits for a slider's
-    release, and a `soft` one says how sure each assignment is.
+    A `rival` is offered one step deeper than the main methods.
     """
 
     name: str
@@ -65,8 +64,7 @@ class Algorithm:
     parameters: tuple[Parameter, ...]
     objective: str = ""
     rival: bool = False
-    slow: bool = False
-    soft: bool = False
+    has_certainty: bool = False
 
     def complete(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """Return every parameter's value: the given ones checked, the rest at their defaults."""
@@ -82,12 +80,11 @@ class Algorithm:
         """Return an unfitted estimator."""
         return getattr(clustering, self.estimator)(**self.complete(given))
 
-    def reword(self, refusal: str, spell: Callable[[Parameter], str]) -> str:
-        """Return `refusal` with the parameter that it opens with named as `spell` names it."""
-        for parameter in self.parameters:
-            if refusal.startswith(f"{parameter.name} must "):
-                return spell(parameter) + refusal.removeprefix(parameter.name)
-        return refusal
+    def with_label(self, refusal: str) -> str:
+        """Return a refusal that opens with a parameter's name, with its label in that place."""
+        name, must, rest = refusal.partition(" must ")
+        labels = {parameter.name: parameter.label for parameter in self.parameters}
+        return f"“{labels[name]}”{must}{rest}" if name in labels else refusal
 
 
 SEED = Parameter(
@@ -185,7 +182,6 @@ _ALGORITHMS = (
             SEED,
         ),
         objective="Sum of distances, squared or plain",
-        slow=True,
     ),
     Algorithm(
         "rough-c-means",
@@ -212,8 +208,7 @@ _ALGORITHMS = (
             SEED,
         ),
         objective="Sum of distances",
-        slow=True,
-        soft=True,
+        has_certainty=True,
     ),
     Algorithm(
         "bayesian-fuzzy",
@@ -233,8 +228,7 @@ _ALGORITHMS = (
             SEED,
         ),
         objective="Fuzzy objective",
-        slow=True,
-        soft=True,
+        has_certainty=True,
     ),
     Algorithm(
         "k-means",
@@ -275,9 +269,8 @@ _ALGORITHMS = (
         "FuzzyCMeans",
         (CLUSTER_COUNT, _FUZZINESS, _BLOCK, SEED),
         objective="Fuzzy objective",
-        slow=True,
-        soft=True,
         rival=True,
+        has_certainty=True,
     ),
     Algorithm(
         "hdbscan",
@@ -303,7 +296,6 @@ _ALGORITHMS = (
             ),
         ),
         rival=True,
-        slow=True,
     ),
 )
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALGORITHMS}

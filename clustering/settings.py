@@ -22,13 +22,6 @@ HEAT_RADIUS = Parameter(
     high=50_000,
     step=10,
 )
-HEAT_FROM = Parameter(
-    "heat_from",
-    "Heat from",
-    "Draw the heat from every case, or from each cluster's centre weighted by its cases.",
-    default="cases",
-    choices={"cases": "Cases", "centres": "Cluster centres"},
-)
 
 
 def _as_given(name: str, value: Any) -> Any:
@@ -82,7 +75,6 @@ OPTIONS = (
     Option("filters", "end", "DATE", "The last day to keep, all of it.", _day),
     Option("", "algorithm", "NAME", f"{', '.join(ALGORITHMS)}. Default: {DEFAULT_ALGORITHM}."),
     Option("", "heat_radius", "METRES", HEAT_RADIUS.help),
-    Option("", "heat_from", "cases|centres", HEAT_FROM.help),
 )
 _OPTIONS_BY_NAME = {option.name: option for option in OPTIONS}
 PARAMETER_NAMES = tuple(dict.fromkeys(p.name for a in ALGORITHMS.values() for p in a.parameters))
@@ -125,7 +117,6 @@ class Settings:
     algorithm: str = DEFAULT_ALGORITHM
     parameters: Mapping[str, Value] = field(default_factory=dict)
     heat_radius: float = float(HEAT_RADIUS.default)
-    heat_from: str = str(HEAT_FROM.default)
 
     def __post_init__(self) -> None:
         start, end = self.filters.start, self.filters.end
@@ -138,7 +129,6 @@ class Settings:
             "filters": replace(self.filters, categories=categories),
             "parameters": _Parameters(algorithm.complete(self.parameters)),
             "heat_radius": HEAT_RADIUS.parse(self.heat_radius),
-            "heat_from": HEAT_FROM.parse(self.heat_from),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)

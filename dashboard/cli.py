@@ -10,6 +10,7 @@ from typing import NoReturn
 from clustering.cases.options import NeedsCRS
 from clustering.errors import CaseheatError
 from dashboard.commands import cluster, serve
+from dashboard.commands.options import name_the_option
 
 COMMANDS = {"serve": serve, "cluster": cluster}
 
@@ -29,7 +30,7 @@ def main(words: Sequence[str] | None = None) -> int:
         COMMANDS[arguments.command].run(arguments)
     except CaseheatError as error:
         option = " The option is --crs." if isinstance(error, NeedsCRS) else ""
-        print(f"caseheat: {error}{option}", file=sys.stderr)
+        print(f"caseheat: {name_the_option(str(error))}{option}", file=sys.stderr)
         return 1
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

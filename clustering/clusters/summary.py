@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.clusters.doubt import Borders, Certainty
+from clustering.clusters.certainty import Certainty, find_certainty
 from clustering.clusters.locations import ANCHOR_CELL_METRES, Locations
 from clustering.clusters.mesh import Mesh
 from clustering.clusters.outlines import MapOutline, map_outlines, shapes
@@ -31,33 +31,26 @@ class Clusters:
     locations : how many distinct locations each holds. 1 is a pile on one address.
     weights : the sum of the weight column, which then decides the rank. None without one.
     radii : the mean distance from a cluster's cases to its centre, in metres.
-    totals : `weights`, or without a weight column `cases`.
-    centres, centres_lonlat : the weighted centres in metres and in degrees, (k, 2).
+    centres_lonlat : the weighted centres, (k, 2).
     representatives_lonlat : the location of the member nearest to each centre, (k, 2).
     anchors : a whole number from each cluster's densest place, which outlasts small changes.
     noise : how many cases are in no cluster.
     seconds : how long the algorithm took.
-    history : the algorithm's objective after each of its steps, or None.
-    empty : how many of the algorithm's centres are no case's nearest. They make no cluster.
+    history : the algorithm's objective after each of its steps, or None if it keeps none.
+    certainty : how sure a rough or fuzzy method is of each case, or None.
+    empty : how many of the algorithm's centres are nobody's nearest, and so are left out.
     """
 
-    def __init__(
-        self, source: Locations, labels: Ints, centres: Floats, seconds: float, model: Any = None
-    ) -> None:
-        self._kept = _occupied(labels, len(centres))
-        self.empty = len(centres) - len(self._kept)
-        if self.empty:
-            labels = np.where(labels < 0, -1, self._kept.searchsorted(labels)).astype(labels.dtype)
-        centres = centres[self._kept]
-        self._source, self.centres, self.seconds = source, np.array(centres, order="C"), seconds
+    history: Floats | None = None
+    certainty: Certainty | None = None
+    empty = 0
+
+    def __init__(self, source: Locations, labels: Ints, centres: Floats, seconds: float) -> None:
+        self._source, self._centres, self.seconds = source, np.array(centres, order="C"), seconds
         self._labels = labels
-        self.history: Floats | None = getattr(model, "history_", None)
-        # Only a model that has more to tell is kept, as others hold arrays for each location.
-        is_soft = hasattr(model, "upper_sets") or hasattr(model, "certainty")
-        self._model: Any = model if is_soft else None
         points, weights = source.index.points, source.index.weights
         count = len(centres)
-        _recentre(points, weights, labels, self.centres, np.zeros((count, 3)))
+        _recentre(points, weights, labels, self._centres, np.zeros((count, 3)))
         sums, picks = np.zeros((count, 4)), np.zeros((count, 2), np.int64)
         bests = np.full((count, 2), -np.inf)
         _gather(
@@ -66,21 +59,35 @@ class Clusters:
             source.cases,
             source.crowding,
             labels,
-            self.centres,
+            self._centres,
             sums,
             bests,
             picks,
         )
         self.cases, self.locations = sums[:, 0].astype(np.int64), sums[:, 1].astype(np.int64)
-        self.totals = sums[:, 2].copy()
-        self.weights = self.totals if source.weighted else None
-        self.radii = sums[:, 3] / np.where(self.totals > 0, self.totals, 1)
+        self._weights = sums[:, 2].copy()
+        self.weights = self._weights if source.weighted else None
+        self.radii = sums[:, 3] / np.where(self._weights > 0, self._weights, 1)
         total = len(source.index.row_point)
         self.share = self.cases / total
         self.noise = total - int(self.cases.sum())
-        self.centres_lonlat = source.projection.to_lonlat(self.centres)
+        self.centres_lonlat = source.projection.to_lonlat(self._centres)
         self.representatives_lonlat = source.projection.to_lonlat(points[picks[:, 0]])
         self.anchors = _anchors(points[picks[:, 1]])
+
+    @classmethod
+    def found_by(cls, estimator: Any, source: Locations, seconds: float) -> "Clusters":
+        """Return the clusters of an estimator that was fitted to the index of `source`."""
+        labels, centres = estimator.point_labels_, estimator.cluster_centers_
+        kept = np.arange(len(centres))
+        if not estimator.cluster_weights_.all():
+            kept, labels = np.unique(labels, return_inverse=True)
+            labels = labels.astype(np.int32)
+        clusters = cls(source, labels, centres[kept], seconds)
+        clusters.history = getattr(estimator, "history_", None)
+        clusters.certainty = find_certainty(source, estimator, labels, kept)
+        clusters.empty = len(centres) - len(kept)
+        return clusters
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -103,37 +110,15 @@ class Clusters:
     @cached_property
     def centre_is_outside(self) -> NDArray[np.bool_]:
         """Whether each centre lies outside its cluster as the live map draws it."""
-        return self._live_rings.miss(self.centres)
+        return self._live_rings.miss(self._centres)
 
     @cached_property
     def quality(self) -> Quality:
         """How compact and how distinct the clusters are."""
         index = self._source.index
         return measure_quality(
-            index.points, index.weights, self._source.cases, self._labels, self.centres, self.radii
+            index.points, index.weights, self._source.cases, self._labels, self._centres, self.radii
         )
-
-    @cached_property
-    def borders(self) -> Borders | None:
-        """Which cases lie between clusters, if the method is a rough one."""
-        if not hasattr(self._model, "upper_sets"):
-            return None
-        sets = self._model.upper_sets(self._source.index.points)
-        return Borders(self._source, self._labels, sets[:, self._kept] if self.empty else sets)
-
-    @cached_property
-    def certainty(self) -> Certainty | None:
-        """How sure each assignment is, if the method is a fuzzy one."""
-        if not hasattr(self._model, "certainty"):
-            return None
-        return Certainty(
-            self._source, self._labels, self._model.certainty(self._source.index.points)
-        )
-
-    @property
-    def doubt(self) -> Borders | Certainty | None:
-        """Whichever of `borders` and `certainty` the method gives."""
-        return self.borders or self.certainty
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """Return the figures that every table and export of the clusters shares."""
@@ -146,7 +131,7 @@ class Clusters:
             "radius_m": self.radii.round(1),
             "longitude": self.centres_lonlat[:, 0].round(7),
             "latitude": self.centres_lonlat[:, 1].round(7),
-            **(self.doubt.cluster_columns() if self.doubt else {}),
+            **(self.certainty.cluster_columns() if self.certainty else {}),
         }
 
     def table(self) -> "pd.DataFrame":
@@ -159,10 +144,14 @@ class Clusters:
         """Return the rank of each filtered case's cluster, or 0 if it is in none."""
         return self._labels[self._source.index.row_point] + 1
 
+    def as_weighted_centres(self) -> tuple[Floats, Floats, float]:
+        """Return the centres in metres, their weights, and the mean distance of a case from one."""
+        mean_distance = self.radii @ self._weights / (self._weights.sum() or 1)
+        return self._centres, self._weights, float(mean_distance)
+
     def footprint(self) -> int:
         """Estimate the bytes held once the outlines exist. The locations are counted apart."""
-        per_location = self._labels.nbytes * (6 if self._model else 1)
-        return per_location + 500 * len(self) + (4 << 20)
+        return self._labels.nbytes * (6 if self.certainty else 1) + 500 * len(self) + (4 << 20)
 
     @cached_property
     def _live_rings(self) -> Rings:
@@ -171,12 +160,6 @@ class Clusters:
     def _trace(self, mesh: Mesh) -> Rings:
         margins = np.maximum(_MARGIN_PER_RADIUS * self.radii, _LEAST_MARGIN_METRES)
         return trace_rings(mesh, self._labels, margins)
-
-
-def _occupied(labels: Ints, count: int) -> Ints:
-    seen = np.zeros(count + 1, np.bool_)  # Noise marks the spare last place.
-    seen[labels] = True
-    return np.flatnonzero(seen[:-1])
 
 
 @kernel

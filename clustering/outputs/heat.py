@@ -4,7 +4,6 @@ Each tile is computed on its own pixels from the cases that reach it, so there i
 to stretch, and memory follows the number of cases and not the area that they cover.
 """
 
-import io
 import math
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -15,10 +14,11 @@ from PIL import Image
 
 from clustering.cases.projection import Projection
 from clustering.hotspots.density import Grid, density_at, density_grid, peak
+from clustering.outputs.tiling import TILE, WorldPoints, blend, palette_png
 from clustering.spatial.kernels import Floats
 
-TILE = 512
 MAX_ZOOM = 24
+MEAN_REACH = 16 / 35  # The kernel's mean distance from its middle, in radii.
 _EQUATOR = 40_075_016.686
 _ECCENTRICITY_SQUARED = 0.00669438
 _DETAIL = 8  # Spots, and the cells that close tiles are enlarged from, to a radius.
@@ -32,12 +32,11 @@ _ON_DARK = ("#46308f", "#9036a0", "#d34a80", "#f77c54", "#fdbb4a", "#fbf7b0")
 
 
 class _Spots(NamedTuple):
-    """Cases merged at their centre of mass, north to south. The world is the unit square."""
+    """Cases merged at their centre of mass, north to south."""
 
     metres: Floats
     weights: Floats
-    world_x: Floats
-    world_y: Floats
+    world: WorldPoints
 
 
 class Heat:
@@ -68,12 +67,7 @@ class Heat:
     def tile(self, z: int, x: int, y: int, top: float, dark: bool = False) -> bytes:
         """Return a tile as a palette PNG. Densities from `top` up take the last colour."""
         share = np.clip(self.values(z, x, y) / np.float32(top), 0, 1)
-        image = Image.fromarray((np.sqrt(share) * 255 + 0.5).astype(np.uint8))
-        colours, opacities = _palette(dark)
-        image.putpalette(colours.tobytes())
-        png = io.BytesIO()
-        image.save(png, "PNG", transparency=opacities.tobytes(), compress_level=1)
-        return png.getvalue()
+        return palette_png((np.sqrt(share) * 255 + 0.5).astype(np.uint8), *_palette(dark))
 
     def values(self, z: int, x: int, y: int) -> NDArray[np.float32]:
         """Return a tile's pixels in cases per km², north first. A tile off the world is empty.
@@ -87,7 +81,7 @@ class Heat:
         pixel = _metres_per_world((y + 0.5) / 2**z) / (TILE * 2**z)
         reach = self.radius / pixel
         step = 2 ** max(math.floor(math.log2(reach / _DETAIL)), 0)
-        spots, pixels = self._near(z, x, y, margin=reach + 5 * step)
+        spots, pixels = self._spots.world.near(z, x, y, margin=reach + 5 * step)
         if not len(spots):
             return empty
 
@@ -113,18 +107,6 @@ class Heat:
     def _peaks(self) -> Floats:
         return density_at(self._spots.metres, self._spots.metres, self._spots.weights, self.radius)
 
-    def _near(self, z: int, x: int, y: int, margin: float) -> tuple[NDArray[np.intp], Floats]:
-        """Return the spots within `margin` pixels of a tile, and their pixels from its corner."""
-        world = TILE * 2**z
-        half = (TILE / 2 + margin) / world
-        middle_x, middle_y = (x + 0.5) / 2**z, (y + 0.5) / 2**z
-        first, last = self._spots.world_y.searchsorted([middle_y - half, middle_y + half])
-        across = self._spots.world_x[first:last] - middle_x
-        across -= np.rint(across)  # The world wraps at longitude 180.
-        near = np.flatnonzero(np.abs(across) <= half)
-        down = self._spots.world_y[first + near] - middle_y
-        return first + near, np.column_stack((across[near], down)) * world + TILE / 2
-
 
 def legend_stops(top: float, dark: bool = False) -> list[tuple[float, float, str]]:
     """Return (position from 0 to 1, cases per km², colour), evenly spaced along the legend.
@@ -138,12 +120,9 @@ def legend_stops(top: float, dark: bool = False) -> list[tuple[float, float, str
 
 @cache
 def _palette(dark: bool) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    positions, _, colours = zip(*legend_stops(1, dark), strict=True)
-    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).T
     levels = np.linspace(0, 1, 256)
-    ramp = np.column_stack([np.interp(levels, positions, channel) for channel in channels])
     opacities = 200 * np.tanh(4 * levels)  # Streets stay legible under the densest places.
-    return np.rint(ramp).astype(np.uint8), np.rint(opacities).astype(np.uint8)
+    return blend(_ON_DARK if dark else _ON_LIGHT, levels), np.rint(opacities).astype(np.uint8)
 
 
 def _merge(points: Floats, weights: Floats | None, projection: Projection, cell: float) -> _Spots:
@@ -156,11 +135,8 @@ def _merge(points: Floats, weights: Floats | None, projection: Projection, cell:
     _, spot = np.unique((rows << 32) + columns, return_inverse=True)
     totals = np.bincount(spot, weights).astype(np.float64)
     metres = np.column_stack([np.bincount(spot, weights * axis) / totals for axis in points.T])
-    lon, lat = projection.to_lonlat(metres).T
-    world_y = 0.5 - np.arcsinh(np.tan(np.radians(lat))) / (2 * np.pi)
-    order = np.argsort(world_y)
-    world_x = lon[order] / 360 + 0.5
-    return _Spots(metres.take(order, axis=0), totals[order], world_x, world_y[order])
+    world = WorldPoints(projection.to_lonlat(metres))
+    return _Spots(metres.take(world.order, axis=0), totals[world.order], world)
 
 
 def _metres_per_world(world_y: float) -> float:

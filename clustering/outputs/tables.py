@@ -18,11 +18,12 @@ _SIGNED_NUMBER = r"^ *[+-][.,]?\d[\d.,]*([eE][+-]?\d+)?%? *$"
 
 
 def cases_csv(analysis: "Analysis") -> bytes:
-    """Return the filtered cases' own columns, each one's cluster, and how sure that is."""
-    table, clusters = analysis.cases.table(), analysis.clusters
-    ranks = clusters.row_ranks()
+    """Return the filtered cases' own columns, each one's cluster or nothing, and how sure it is."""
+    table, ranks = analysis.cases.table(), analysis.clusters.row_ranks()
     added = {"cluster": pa.array(ranks, mask=ranks == 0)}
-    added |= clusters.doubt.case_columns() if clusters.doubt else {}
+    if certainty := analysis.clusters.certainty:
+        for name, values in certainty.location_columns().items():
+            added[name] = pa.array(values).take(analysis.index.row_point)
     taken = {name.lower() for name in table.column_names}
     for stem, column in added.items():
         names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from clustering.errors import CaseheatError
 from clustering.outputs.files import check_outputs, write_files
-from dashboard.commands.options import add_settings, naming_options, read_settings
+from dashboard.commands.options import add_settings, read_settings
 
 if TYPE_CHECKING:
     from clustering.analysis import Analysis
@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name, text in _OUTPUTS.items():
         flags = ["-o", "--output"] if name == "output" else [f"--{name}"]
         group.add_argument(*flags, type=Path, metavar="OUT", help=text)
-    add_settings(parser, without={"heat_radius", "heat_from"})
+    add_settings(parser, without={"heat_radius"})
 
 
 def run(arguments: Namespace) -> None:
@@ -51,8 +51,6 @@ def run(arguments: Namespace) -> None:
 
     analysis = analyse(arguments.file, settings)
     print(_describe_cases(analysis), file=sys.stderr)
-    with naming_options(settings.algorithm):
-        clusters = analysis.clusters
     writers = {"output": centres_geojson, "outlines": outlines_geojson, "cases": cases_csv}
     if arguments.output and arguments.output.suffix.lower() == ".csv":
         writers["output"] = clusters_csv
@@ -61,10 +59,11 @@ def run(arguments: Namespace) -> None:
     else:
         sys.stdout.buffer.write(centres_geojson(analysis))
         sys.stdout.flush()
-    counts = f"Clusters: {len(clusters):,}. Cases in none: {clusters.noise:,}."
-    if clusters.borders:
-        counts += f" Borderline cases: {clusters.borders.cases.sum():,}."
-    print(counts, file=sys.stderr)
+    clusters = analysis.clusters
+    empty = f" Centres left out, as no case is nearest: {clusters.empty:,}." * bool(clusters.empty)
+    print(
+        f"Clusters: {len(clusters):,}. Cases in none: {clusters.noise:,}.{empty}", file=sys.stderr
+    )
 
 
 def _describe_cases(analysis: "Analysis") -> str:

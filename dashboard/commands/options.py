@@ -1,11 +1,9 @@
 """Settings as command-line options, which every command that reads a file shares."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 
-from clustering.catalog import ALGORITHMS, DEFAULT_ALGORITHM, find_algorithm
-from clustering.errors import CaseheatError
+from clustering.catalog import ALGORITHMS
 from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings
 
 _HEADINGS = {"reading": "reading the file", "filters": "filters", "": "analysis"}
@@ -30,19 +28,13 @@ def add_settings(parser: ArgumentParser, without: Collection[str] = ()) -> None:
 def read_settings(arguments: Namespace) -> Settings:
     """Return the settings that the options spell, or refuse."""
     names = {option.name for option in OPTIONS}.union(PARAMETER_NAMES)
-    given = {name: value for name, value in vars(arguments).items() if name in names}
-    with naming_options(given.get("algorithm", DEFAULT_ALGORITHM)):
-        return Settings().changed(**given)
+    return Settings().changed(**{n: value for n, value in vars(arguments).items() if n in names})
 
 
-@contextmanager
-def naming_options(algorithm: str) -> Iterator[None]:
-    """Make a refusal of one of the algorithm's parameters name the option that sets it."""
-    reword = find_algorithm(algorithm).reword
-    try:
-        yield
-    except CaseheatError as error:
-        raise CaseheatError(reword(str(error), lambda parameter: _flag(parameter.name))) from None
+def name_the_option(refusal: str) -> str:
+    """Return a refusal that opens with a parameter's name, with its option in that place."""
+    name, must, rest = refusal.partition(" must ")
+    return _flag(name) + must + rest if name in PARAMETER_NAMES else refusal
 
 
 def _flag(name: str) -> str:

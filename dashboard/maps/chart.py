@@ -8,8 +8,8 @@ import pydeck
 import streamlit as st
 from pydeck.bindings.json_tools import serialize
 
-from clustering.outputs.heat import legend_stops
 from dashboard.maps.camera import Camera
+from dashboard.maps.legends import legend
 from dashboard.maps.style import Basemap
 from dashboard.maps.tiles import Tiles
 
@@ -55,25 +55,11 @@ def draw_map(
 
 
 def draw_legend(tiles: Tiles | None, locked: bool, basemap: Basemap | None) -> None:
-    """Lay the heat's scale and the basemap's credit over the map."""
+    """Lay the tiles' legend and the basemap's credit over the map."""
     parts = ['<div class="over-map">']
     if tiles:
-        stops = legend_stops(tiles.top, dark=tiles.dark)
-        ramp = ", ".join(f"{colour} {position:.1%}" for position, _, colour in stops)
-        ticks = "".join(
-            f'<span style="left: {position:.1%}">{_short(value)}</span>'
-            for position, value, _ in stops
-        )
-        parts.append(
-            f'<div class="legend"><b>Cases per km²</b>{" · scale locked" if locked else ""}'
-            f'<div class="ramp" style="background: linear-gradient(90deg, {ramp})"></div>'
-            f'<div class="ticks">{ticks}</div></div>'
-        )
+        parts.append(legend(tiles, locked))
     if basemap and basemap.credit:
         link = f' href="{basemap.credit_url}" target="_blank"' if basemap.credit_url else ""
         parts.append(f'<a class="credit"{link}>{escape(basemap.credit)}</a>')
     st.html("".join([*parts, "</div>"]))
-
-
-def _short(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -1,4 +1,4 @@
-"""Serves the heat as map tiles, so that it stays sharp at any zoom and is never sent twice."""
+"""Serves heat and certainty as map tiles, which stay sharp at any zoom and are never sent twice."""
 
 import secrets
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from starlette.routing import Route
 import sample_data
 
 if TYPE_CHECKING:
+    from clustering.outputs.dots import Dots
     from clustering.outputs.heat import Heat
 
 MAX_ZOOM = 18
@@ -20,11 +21,12 @@ MAX_ZOOM = 18
 
 @dataclass
 class Tiles:
-    """A heat map in one colour scale. Its address lives as long as a session holds on to it."""
+    """A layer in one colour scale. Its address lives as long as a session holds on to it."""
 
-    heat: "Heat"
+    layer: "Heat | Dots"
     top: float
     dark: bool
+    of_centres: bool = False
 
     def __post_init__(self) -> None:
         token = secrets.token_urlsafe(24)
@@ -35,11 +37,13 @@ class Tiles:
 _published: WeakValueDictionary[str, Tiles] = WeakValueDictionary()
 
 
-def publish(heat: "Heat", top: float, dark: bool, key: str) -> Tiles:
-    """Return this visitor's tiles of `heat`. Their address changes only when they do."""
+def publish(
+    layer: "Heat | Dots", top: float, dark: bool, key: str, of_centres: bool = False
+) -> Tiles:
+    """Return this visitor's tiles of `layer`. Their address changes only when they do."""
     tiles = st.session_state.get(key)
-    if tiles is None or tiles.heat is not heat or (tiles.top, tiles.dark) != (top, dark):
-        tiles = st.session_state[key] = Tiles(heat, top, dark)
+    if tiles is None or tiles.layer is not layer or (tiles.top, tiles.dark) != (top, dark):
+        tiles = st.session_state[key] = Tiles(layer, top, dark, of_centres)
     return tiles
 
 
@@ -62,7 +66,7 @@ def _tile(request: Request) -> Response:
     if tiles is None or z > MAX_ZOOM or max(x, y) >= 2**z:
         return Response(status_code=404)
     return Response(
-        tiles.heat.tile(z, x, y, tiles.top, dark=tiles.dark),
+        tiles.layer.tile(z, x, y, tiles.top, dark=tiles.dark),
         media_type="image/png",
         headers={"Cache-Control": "private, max-age=3600"},
     )

@@ -1,6 +1,6 @@
 """Keeps the settings in the page's address, so that a link or a reload restores them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -8,8 +8,12 @@ from clustering.settings import Settings
 from dashboard.serve import LAUNCH
 from dashboard.widgets.text import say
 
-# Parts of the address that describe the page and not the analysis.
-_PAGE_KEYS = ("data", "basemap", "hide", "scale")
+# Parts of the address that describe a view and not the analysis. They stay while another is open.
+_VIEW_KEYS = {
+    "Clusters": ("basemap", "colour", "hide", "scale"),
+    "Compare": ("methods", "k", "tuning"),
+}
+_PAGE_KEYS = ("data", *(key for keys in _VIEW_KEYS.values() for key in keys))
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,19 @@ def opened() -> Link:
     return st.session_state["link"]
 
 
+def enter(view: str) -> None:
+    """Note the open view. After a switch, its controls start from the address as last written.
+
+    The data and the filters keep their controls, so their part of `opened` stays as it was.
+    """
+    state, first = st.session_state, opened()
+    if state.get("open view") != view and "written" in state:
+        settings, page = state["written"]
+        settings = replace(settings, reading=first.settings.reading, filters=first.settings.filters)
+        state["link"] = Link(settings, page | {"data": first.data}, first.problems)
+    state["open view"] = view
+
+
 def draw_problems(shown: str | None) -> None:
     """Say what the link asked for and did not get. `shown` is the kind of data on the page."""
     for problem in opened().problems:
@@ -51,6 +68,9 @@ def draw_problems(shown: str | None) -> None:
 
 def write(settings: Settings, page: dict[str, str]) -> None:
     """Put `settings` and the page's own choices in the address."""
+    own = ("data", *_VIEW_KEYS[st.session_state["open view"]])
+    page = {name: value for name, value in opened().page.items() if name not in own} | page
+    st.session_state["written"] = settings, page
     query = {**page, **settings.to_query()}
     listed = {name: [value] if isinstance(value, str) else value for name, value in query.items()}
     if listed != {name: st.query_params.get_all(name) for name in st.query_params}:

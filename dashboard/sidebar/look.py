@@ -12,13 +12,18 @@ from dashboard.widgets.text import say
 
 LAYERS = ("Heat", "Outlines", "Centres")
 _BASEMAPS = {"osm": "OpenStreetMap", "own": "My own tiles", "none": "None"}
+_COLOURINGS = {"certainty": "Certainty", "cases": "Heat of cases", "centres": "Heat of centres"}
 _RADII = (25.0, 50.0, 75.0, 100.0, 150.0, 200.0, 300.0, 400.0, 500.0, 750.0, 1000.0, 2000.0)
 
 
 @dataclass(frozen=True)
 class Look:
-    """`locked_top` is the upper end of the heat's scale, or None while it follows the data."""
+    """`locked_top` is the upper end of the heat's scale, or None while it follows the data.
 
+    `colouring` is certainty, cases or centres, or "" for the first of those that the method has.
+    """
+
+    colouring: str
     heat_radius: float
     locked_top: float | None
     layers: tuple[str, ...]
@@ -28,6 +33,7 @@ class Look:
     def to_query(self) -> dict[str, str]:
         """What differs from the defaults. A tile address stays out, as it may hold a key."""
         query = {
+            "colour": self.colouring,
             "scale": f"{self.locked_top:g}" if self.locked_top else "",
             "hide": ",".join(layer.lower() for layer in LAYERS if layer not in self.layers),
             "basemap": "" if self.basemap_name == "osm" else self.basemap_name,
@@ -35,9 +41,10 @@ class Look:
         return {name: value for name, value in query.items() if value}
 
 
-def choose_look(dataset: Dataset) -> Look:
+def choose_look(dataset: Dataset, has_certainty: bool = False) -> Look:
     """Draw the map's controls."""
     opened = link.opened()
+    colouring = _colouring(opened.page.get("colour", ""), has_certainty)
     radius = st.select_slider(
         "Heat radius",
         sorted({*_RADII, opened.settings.heat_radius}),
@@ -52,12 +59,26 @@ def choose_look(dataset: Dataset) -> Look:
         layers = st.pills("Layers", LAYERS, selection_mode="multi", default=shown, key="layers")
         locked_top = _lock(opened.page.get("scale", ""))
         name, basemap = _basemap(opened.page.get("basemap", ""), dataset)
-    return Look(radius, locked_top, tuple(layers), name, basemap)
+    return Look(colouring, radius, locked_top, tuple(layers), name, basemap)
 
 
 def remember_scale(top: float) -> None:
     """Note the scale that the map shows, which is the one that a lock will keep."""
     st.session_state["scale"] = top
+
+
+def _colouring(linked: str, has_certainty: bool) -> str:
+    names = [name for name in _COLOURINGS if has_certainty or name != "certainty"]
+    name = st.selectbox(
+        "Colour shows",
+        names,
+        names.index(linked) if linked in names else 0,
+        format_func=_COLOURINGS.__getitem__,
+        help="Heat of centres spreads each cluster's cases around its centre. "
+        "Rough and fuzzy methods can also show how sure each case's cluster is.",
+        key="colour-sure" if has_certainty else "colour",
+    )
+    return "" if name == names[0] else name
 
 
 def _lock(linked: str) -> float | None:

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from clustering.analysis import Analysis
+from clustering.clusters.certainty import Borders
 from clustering.clusters.quality import Quality
 from clustering.clusters.summary import Clusters
 from clustering.outputs.geojson import centres_geojson, outlines_geojson
@@ -44,6 +45,8 @@ def remark(clusters: Clusters) -> str:
         return "No place has enough cases close together. Loosen the method's settings."
     if len(clusters) > MAX_MARKED:
         return f"The map shows the {MAX_MARKED:,} largest clusters. The downloads have them all."
+    if clusters.empty:
+        return f"Left out: {counted(clusters.empty, 'centre')} that no case is nearest to."
     return ""
 
 
@@ -74,6 +77,24 @@ def draw_totals(analysis: Analysis, clusters: Clusters) -> None:
             Figure("Time taken", _duration(clusters.seconds), "to find the clusters"),
         ]
     )
+
+
+def draw_certainty(clusters: Clusters) -> None:
+    """How sure a rough or a fuzzy method is."""
+    if not (certainty := clusters.certainty):
+        return
+    unsure, total = certainty.unsure, int(clusters.cases.sum())
+    if isinstance(certainty, Borders):
+        items = [
+            Figure("In a sure core", f"{total - unsure:,}", f"{_percent(certainty.mean)} of cases"),
+            Figure("Borderline", f"{unsure:,}", "between clusters"),
+        ]
+    else:
+        items = [
+            Figure("Mean certainty", _percent(certainty.mean), "of a case's cluster"),
+            Figure("Unsure cases", f"{unsure:,}", "under 50% certain"),
+        ]
+    figures(items, "small")
 
 
 def draw_ranking(clusters: Clusters, chosen: int | None, on_choose: Callable[[int], None]) -> None:

@@ -1,13 +1,13 @@
 """The Clusters view: the map, with the ranked clusters and their figures beside it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import pydeck
 import streamlit as st
 
 from clustering.analysis import Analysis, analyse
 from clustering.cases import Cases
-from clustering.cases.options import Filters, ReadOptions
+from clustering.catalog import ALGORITHMS
 from clustering.clusters.summary import Clusters
 from clustering.errors import CaseheatError
 from clustering.settings import Settings
@@ -15,12 +15,10 @@ from dashboard.maps import layers, tiles
 from dashboard.maps.camera import Camera
 from dashboard.maps.chart import draw_legend, draw_map
 from dashboard.maps.style import map_style
-from dashboard.serve import LAUNCH
-from dashboard.sidebar import link
-from dashboard.sidebar.data import Dataset, choose_data, why_no_data
-from dashboard.sidebar.filters import choose_filters
+from dashboard.sidebar.data import Dataset
+from dashboard.sidebar.frame import Frame
 from dashboard.sidebar.look import Look, choose_look, remember_scale
-from dashboard.sidebar.method import choose_method
+from dashboard.sidebar.method import choose_method, remember_pace
 from dashboard.views import cluster_panel
 from dashboard.widgets import screen
 from dashboard.widgets.text import headline, say
@@ -59,21 +57,13 @@ class Focus:
         self.fly = False
 
 
-def show() -> None:
+def show(shared: Frame) -> None:
     """Draw the view."""
-    with st.sidebar:
-        with st.container():
-            dataset = choose_data()
-            link.draw_problems(dataset.kind if dataset else None)
-        if dataset:
-            method = choose_method()
-            filters = choose_filters(dataset)
-            look = choose_look(dataset)
-            for note in dataset.cases.audit.notes:
-                say(note)
-    if not dataset:
-        headline("No cases to show yet", why_no_data())
-        return
+    dataset, filters = shared.dataset, shared.filters
+    with shared.above:
+        method = choose_method()
+    with shared.below:
+        look = choose_look(dataset)
 
     top = st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False)
     with st.container(key="stage", horizontal=True, gap="medium"):
@@ -89,19 +79,22 @@ def show() -> None:
                 dataset.reading, filters, method.algorithm, method.parameters, look.heat_radius
             )
             if not method.moving:
-                _write_link(settings, dataset, look)
+                shared.write_link(settings, look.to_query())
             analysis = analyse(dataset.cases, settings)
-            heat = _heat(analysis, look)
             clusters = analysis.clusters
+            remember_pace(method, clusters.seconds)
+            heat = _colours(analysis, look, look.colouring)
         except CaseheatError as error:
-            problem = str(error)
+            problem = ALGORITHMS[method.algorithm].with_label(str(error))
+            if analysis and len(analysis.cases):
+                heat = _colours(analysis, look, "cases")
         focus.aim(dataset.cases, clusters)
         with frame:
             _draw_map(dataset, clusters, heat, look, focus)
 
     with top:
         title = cluster_panel.finding(clusters) if clusters is not None else "No clusters to show"
-        headline(title, _subject(dataset, filters))
+        headline(title, shared.subject)
         st.button("Whole map", icon=":material/zoom_out_map:", on_click=focus.show_all)
         cluster_panel.draw_downloads(analysis if clusters is not None else None)
     with panel:
@@ -110,6 +103,7 @@ def show() -> None:
             say(one_place or problem, "notice")
             return
         cluster_panel.draw_totals(analysis, clusters)
+        cluster_panel.draw_certainty(clusters)
         cluster_panel.draw_ranking(clusters, focus.rank, lambda rank: focus.choose(rank, fly=True))
         with progress, st.spinner("Measuring the clusters…", show_time=True):
             quality = None if method.moving else analysis.quality
@@ -118,22 +112,17 @@ def show() -> None:
             say(remark)
 
 
-def _write_link(settings: Settings, dataset: Dataset, look: Look) -> None:
-    page = look.to_query()
-    if dataset.kind != "sample" or LAUNCH.path:
-        page["data"] = dataset.kind
-    # How to read an upload must not be applied, after a reload, to the file named at the start.
-    link.write(
-        settings if dataset.kind == "file" else replace(settings, reading=ReadOptions()), page
-    )
-
-
-def _heat(analysis: Analysis, look: Look) -> tiles.Tiles | None:
+def _colours(analysis: Analysis, look: Look, colouring: str) -> tiles.Tiles | None:
+    """Return the tiles of a colouring, or of the cases' heat if the method has no certainty."""
     if "Heat" not in look.layers:
         return None
-    top = look.locked_top or analysis.heat.top
+    if not colouring and (dots := analysis.dots):
+        return tiles.publish(dots, 1, screen.is_dark(), key="heat")
+    of_centres = colouring == "centres"
+    heat = analysis.centre_heat if of_centres else analysis.heat
+    top = look.locked_top or heat.top
     remember_scale(top)
-    return tiles.publish(analysis.heat, top, screen.is_dark(), key="heat")
+    return tiles.publish(heat, top, screen.is_dark(), key="heat", of_centres=of_centres)
 
 
 def _draw_map(
@@ -156,16 +145,3 @@ def _draw_map(
         key="map",
     )
     draw_legend(heat, bool(look.locked_top), look.basemap)
-
-
-def _subject(dataset: Dataset, filters: Filters) -> str:
-    """Which cases the view shows, so that a picture of it stands by itself."""
-    parts = [dataset.name]
-    if len(filters.categories) > 2:
-        parts.append(f"{len(filters.categories)} categories")
-    elif filters.categories:
-        parts.append(" and ".join(filters.categories))
-    if days := dataset.cases.date_range:
-        first, last = filters.start or days[0], filters.end or days[1]
-        parts.append(f"{first.day} {first:%b %Y} to {last.day} {last:%b %Y}")
-    return " · ".join(parts)

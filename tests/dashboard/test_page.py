@@ -9,8 +9,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import dashboard
+from clustering.catalog import ALGORITHMS
 from clustering.settings import Settings
 from dashboard.serve import LAUNCH
+from dashboard.sidebar import method
 from tests.dashboard.pages import PATIENCE_S
 
 HEADER = "longitude,latitude,category,opened\n"
@@ -50,7 +52,7 @@ def layer(page, name):
     return next(layer["data"] for layer in layers if layer["id"].startswith(name))
 
 
-@pytest.mark.parametrize("algorithm", ["ef-means", "k-means", "dbscan"])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize(
     ("copies", "sentence"), [(1, "There is only one case"), (60, "All cases lie on one point")]
 )
@@ -121,3 +123,24 @@ def test_a_category_is_never_markup_or_a_map_expression(show):
     page = show(TOWN.replace("Litter", category), categories=category)
     assert category in words(page)
     assert "alert" not in page.get("deck_gl_json_chart")[0].proto.json
+
+
+def test_an_impossible_setting_is_named_by_its_label(show):
+    page = show(TOWN, algorithm="rough-c-means", n_clusters="300", colour="centres")
+    assert "“Clusters” must be from 1 to 240" in words(page)
+
+
+def test_rivals_are_one_step_deeper(show):
+    page = show(TOWN, algorithm="hdbscan", min_cluster_size="10")
+    assert "HDBSCAN" not in page.selectbox("method").options
+    assert page.selectbox("rival").value == "hdbscan"
+    assert "Clusters 12" in words(page)
+
+
+@pytest.mark.parametrize(("seconds", "during_drag"), [(0.01, 5), (3, 3)])
+def test_only_a_slow_method_waits_for_a_slider_to_rest(show, monkeypatch, seconds, during_drag):
+    page = show(TOWN, algorithm="k-means", n_clusters="3")
+    page.session_state["pace"] = page.session_state["pace"][0], seconds
+    for moving, count in ((True, during_drag), (False, 5)):
+        monkeypatch.setattr(method, "live_slider", lambda *_, moving=moving: (5, moving))
+        assert len(layer(page.run(), "centres")) == count

@@ -1,0 +1,92 @@
+"""How sure a rough or a fuzzy method is of each case's cluster."""
+
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustering.clusters.locations import Locations
+from clustering.spatial.kernels import Floats, Ints
+
+
+class Certainty:
+    """A fuzzy method's membership of each location in its own cluster, measured on first use."""
+
+    def __init__(self, source: Locations, estimator: Any, labels: Ints) -> None:
+        self._source, self._estimator, self._labels = source, estimator, labels
+
+    @cached_property
+    def values(self) -> Floats:
+        """From 0 to 1 for each of the index's points."""
+        return self._estimator.certainty(self._source.index.points)
+
+    @property
+    def cases(self) -> Ints:
+        """How many cases lie on each of those points."""
+        return self._source.cases
+
+    @cached_property
+    def mean(self) -> float:
+        """The mean over all cases."""
+        return float(np.average(self.values, weights=self.cases))
+
+    @cached_property
+    def unsure(self) -> int:
+        """How many cases belong more to all other clusters together than to their own."""
+        return int(self.cases[self.values < 0.5].sum())
+
+    def cluster_columns(self) -> dict[str, NDArray[Any]]:
+        """Return what exports add for each cluster."""
+        means = self._by_cluster(self.values) / self._by_cluster(1)
+        return {"mean_certainty": means.round(4)}
+
+    def location_columns(self) -> dict[str, NDArray[Any]]:
+        """Return what exports add for the cases at each location."""
+        return {"certainty": self.values.round(4)}
+
+    def _by_cluster(self, values: Floats | float) -> Floats:
+        return np.bincount(self._labels, self.cases * values).astype(np.float64)
+
+
+class Borders(Certainty):
+    """A rough method's verdict: 1 in a cluster's sure core, and 0 between several clusters.
+
+    `kept` are the estimator's clusters that hold a case, in the order of their ranks.
+    """
+
+    def __init__(self, source: Locations, estimator: Any, labels: Ints, kept: Ints) -> None:
+        super().__init__(source, estimator, labels)
+        self._kept = kept
+
+    @cached_property
+    def values(self) -> Floats:
+        return (np.diff(self._upper_sets.indptr) == 1).astype(np.float64)
+
+    def cluster_columns(self) -> dict[str, NDArray[Any]]:
+        return {
+            "core_cases": self._by_cluster(self.values).astype(np.int64),
+            "borderline_cases": self._by_cluster(1 - self.values).astype(np.int64),
+        }
+
+    def location_columns(self) -> dict[str, NDArray[Any]]:
+        borderline = np.flatnonzero(self.values == 0)
+        sets = self._upper_sets[borderline].sorted_indices()
+        ranks = (sets.indices + 1).astype(str).tolist()
+        between = np.full(len(self.values), None)
+        # A spreadsheet would read "1-2" or "1/2" as a date, and "1,2" as a number.
+        between[borderline] = ["|".join(ranks[a:b]) for a, b in pairwise(sets.indptr.tolist())]
+        zones = np.array(["borderline", "core"], object)[self.values.astype(np.intp)]
+        return {"zone": zones, "between_clusters": between}
+
+    @cached_property
+    def _upper_sets(self) -> Any:
+        return self._estimator.upper_sets(self._source.index.points)[:, self._kept]
+
+
+def find_certainty(source: Locations, estimator: Any, labels: Ints, kept: Ints) -> Certainty | None:
+    """Return what a fitted estimator can say of its certainty, if anything."""
+    if hasattr(estimator, "upper_sets"):
+        return Borders(source, estimator, labels, kept)
+    return Certainty(source, estimator, labels) if hasattr(estimator, "certainty") else None

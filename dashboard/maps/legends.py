@@ -1,0 +1,41 @@
+"""What the colours of the map's tiles mean, as markup."""
+
+from collections.abc import Sequence
+
+from clustering.outputs.dots import Dots, certainty_colours
+from clustering.outputs.heat import legend_stops
+from dashboard.maps.tiles import Tiles
+
+
+def legend(tiles: Tiles, locked: bool) -> str:
+    """Return the legend of heat, or of certainty."""
+    if not isinstance(tiles.layer, Dots):
+        _, values, ramp = zip(*legend_stops(tiles.top, dark=tiles.dark), strict=True)
+        notes = [f"spread {tiles.layer.radius:,.0f} m from centres"] if tiles.of_centres else []
+        notes += ["scale locked"] if locked else []
+        title = " · ".join(["<b>Cases per km²</b>", *notes])
+        return _scale(title, ramp, [_short(value) for value in values])
+    ramp = certainty_colours(tiles.dark)
+    if not tiles.layer.is_rough:
+        ticks = [f"{stop / (len(ramp) - 1):.0%}" for stop in range(len(ramp))]
+        return _scale("<b>Certainty</b> · membership of own cluster", ramp, ticks)
+    return (
+        f'<div class="legend keys"><i style="background: {ramp[-1]}"></i>Sure core'
+        f'<i style="background: {ramp[0]}"></i>Borderline case</div>'
+    )
+
+
+def _scale(title: str, ramp: Sequence[str], values: Sequence[str]) -> str:
+    ticks = "".join(
+        f'<span style="left: {stop / (len(values) - 1):.1%}">{value}</span>'
+        for stop, value in enumerate(values)
+    )
+    return (
+        f'<div class="legend">{title}'
+        f'<div class="ramp" style="background: linear-gradient(90deg, {", ".join(ramp)})"></div>'
+        f'<div class="ticks">{ticks}</div></div>'
+    )
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
