@@ -8,13 +8,11 @@ from typing import Any
 
 _HOMES = {
     "BayesianFuzzy": "estimators.bayesian_fuzzy",
-    "BayesianFuzzy": "estimators.bayesian_fuzzy",
     "CaseheatError": "errors",
     "DBSCAN": "estimators.dbscan",
     "EFMeans": "estimators.ef_means",
     "FuzzyCMeans": "estimators.fuzzy_c_means",
     "HDBSCAN": "estimators.hdbscan",
-    "FuzzyCMeans": "estimators.fuzzy_c_means",
     "KMeans": "estimators.k_means",
     "RoughCMeans": "estimators.rough_c_means",
     "Settings": "settings",

@@ -1,124 +1,126 @@
-"""Adaptive weighted blocks: reduce each block, merge the digests, and fit the result.
+"""Adaptive weighted blocks: reduce each block, merge the summaries, and fit what remains.
 
-These are plain functions of picklable values, so blocks can be reduced anywhere and merged in
-any grouping.
+These are plain functions on tuples of arrays, so blocks can be reduced in any process.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils import check_random_state
 
-from clustering.estimators.fuzzy import Descent, Fit, Prior, descend_in_stages, summary_size
-from clustering.estimators.k_means import first_centres
-from clustering.estimators.lloyd import label_tree
+from clustering.estimators.fuzzy import Fit, Prior, converge, flat_prior, mean_variance
+from clustering.estimators.fuzzy_sweep import memberships
+from clustering.estimators.lloyd import label_tree, seed_centres
 from clustering.estimators.search import search_centres
-from clustering.spatial.index import Index, build_index
-from clustering.spatial.kernels import Floats
+from clustering.spatial.index import build_index
+from clustering.spatial.kernels import Floats, run_spans
 
-CORE_RADIUS = 0.5  # As a share of the cluster's root mean square radius.
-BLOCK_TOL = 1e-3  # A block's centres only say where to merge points, so they may be rough.
+CORE_RADIUS = 0.3  # Of a cluster's root-mean-square radius.
+BLOCK_STEPS = 5
 RIDGE = 1e-9
 
 
-class Recipe(NamedTuple):
-    """The settings of a Bayesian fuzzy fit."""
+class Weighted(NamedTuple):
+    """A block or its summary: points of shape (n, d), and their positive weights."""
 
-    n_clusters: int
-    descent: Descent
-    gamma: float
-    seed: int
-
-    @property
-    def digest_size(self) -> int:
-        """The most points that a digest holds."""
-        return 4 * summary_size(self.n_clusters)
+    points: Floats
+    weights: Floats
 
 
 class Moments(NamedTuple):
-    """The total weight of some points, their mean, and their (d, d) scatter about it."""
+    """Some points' total weight, their mean, and their scatter matrix Σ w (x - μ)(x - μ)ᵀ."""
 
     weight: float
     mean: Floats
     scatter: Floats
 
     def prior(self, gamma: float) -> Prior:
-        """Return the Gaussian at the mean whose covariance is `gamma` times the points'."""
+        """Return the Gaussian with this mean and `gamma` times this covariance."""
         variances, axes = np.linalg.eigh(gamma * self.scatter / self.weight)
-        # The ridge lets points lie on a line, or all in one place.
-        return Prior(self.mean, axes, 1 / (variances + (RIDGE * variances.max() or 1)))
+        ridge = RIDGE * variances.mean() or 1.0  # Points on a line, or all in one place.
+        return Prior(self.mean, axes, 1 / (np.maximum(variances, 0) + ridge))
 
 
-class Digest(NamedTuple):
-    """Weighted points that stand for many rows, and the exact moments of those rows."""
+def block_moments(block: Weighted) -> Moments:
+    """Return the moments of a block."""
 
-    points: Floats
-    weights: Floats
-    moments: Moments
+    def measure(start: int, stop: int) -> Moments:
+        columns, weights = block.points[start:stop].T.copy(), block.weights[start:stop]
+        mean = (columns * weights).sum(axis=1) / weights.sum()
+        columns -= mean[:, None]
+        return Moments(weights.sum(), mean, np.einsum("in,jn->ij", columns * weights, columns))
 
-
-def measure_moments(points: Floats, weights: Floats) -> Moments:
-    """Return the moments of weighted points."""
-    weight = float(weights.sum())
-    mean = np.einsum("i,ij->j", weights, points) / weight
-    offsets = (points - mean).T.copy()
-    return Moments(weight, mean, np.einsum("ji,ki->jk", offsets * weights, offsets))
+    return merge_moments(run_spans(measure, len(block.points)))
 
 
-def merge_moments(parts: Sequence[Moments]) -> Moments:
-    """Return the moments of all the parts' points together."""
+def merge_moments(parts: Iterable[Moments]) -> Moments:
+    """Return the moments of several blocks together, as exact far from the origin as near it."""
     weights, means, scatters = map(np.array, zip(*parts, strict=True))
-    between = measure_moments(means, weights)
-    return between._replace(scatter=between.scatter + scatters.sum(axis=0))
+    mean = np.average(means, axis=0, weights=weights)
+    between = np.einsum("n,ni,nj->ij", weights, means - mean, means - mean)
+    return Moments(float(weights.sum()), mean, scatters.sum(axis=0) + between)
 
 
-def reduce_block(points: Floats, weights: Floats, recipe: Recipe) -> Digest:
-    """Cluster a block, and merge each cluster's core into one point. Some weight must be positive.
+def reduce_block(block: Weighted, count: int, m: float, size: int, seed: int = 0) -> Weighted:
+    """Return at most `size` points with the block's total weight.
 
-    The digest has the block's total weight and mean.
+    The block is clustered. The points near each of its `count` centres become one, weighted by
+    their memberships. The others stay, unless there are too many: then neighbours merge.
     """
-    index = build_index(points, weights)
-    points, weights, count = index.tree.points, index.tree.weights, recipe.n_clusters
-    moments = measure_moments(points, weights)
-    whole = Digest(points, weights, moments)
-    if len(points) <= 10 * count:  # Too few to tell a core from the rest.
-        return whole
-    start = first_centres(index, count, "k-means++", recipe.seed)
-    descent = recipe.descent._replace(tol=max(recipe.descent.tol, BLOCK_TOL))
-    centres = descend_in_stages(index, start, descent, moments.prior(recipe.gamma)).centres
+    index = build_index(*block)
+    points, weights = index.tree.points, index.tree.weights
+    if len(points) <= 10 * count:
+        return Weighted(*index.summary(size)[:2])
+    sketch = index.summary(max(512, 10 * count))[:2]
+    centres = seed_centres(*sketch, count, np.random.RandomState(seed))
+    centres = converge(*sketch, centres, m, flat_prior(points.shape[1]), BLOCK_STEPS, 0).centres
 
     labels, totals = label_tree(index.tree, centres)
+    reach = CORE_RADIUS**2 * totals.errors / np.maximum(totals.weights, 1e-300)
     offsets = points - centres[labels]
-    squares = np.einsum("ij,ij->i", offsets, offsets)
-    inside = squares * totals.weights[labels] < CORE_RADIUS**2 * totals.errors[labels]
-    held = weights * inside
-    masses = np.bincount(labels, held, count)
-    pulls = np.column_stack([np.bincount(labels, held * axis, count) for axis in offsets.T])
-    used = masses > 0
-    cores = centres[used] + pulls[used] / masses[used, None]
-    reduced = Digest(np.r_[cores, points[~inside]], np.r_[masses[used], weights[~inside]], moments)
-    return merge_digests([reduced if len(reduced.points) >= count else whole], recipe)
+    near = np.einsum("ij,ij->i", offsets, offsets) < reach[labels]
+    inner, mass = points[near], weights[near]
+    parts = run_spans(
+        lambda a, b: mass[a:b] @ memberships(inner[a:b], centres, m), len(inner), 2048
+    )
+    cores = Weighted(centres, sum(parts, np.zeros(count)))
+    return merge_summaries([cores, Weighted(points[~near], weights[~near])], size)
 
 
-def merge_digests(digests: Sequence[Digest], recipe: Recipe) -> Digest:
-    """Pool digests. Past the recipe's size, the closest neighbours merge into their centroids."""
-    points, weights, moments = zip(*digests, strict=True)
-    pooled = build_index(np.concatenate(points), np.concatenate(weights))
-    summary = pooled.summary(recipe.digest_size)
-    return Digest(summary.points, summary.weights, merge_moments(moments))
+def merge_summaries(summaries: Iterable[Weighted], size: int) -> Weighted:
+    """Return at most `size` points with the summaries' total weight and mean, in any order."""
+    union = build_index(*map(np.concatenate, zip(*summaries, strict=True)))
+    return Weighted(*union.summary(size)[:2])
 
 
-def fit_digest(digest: Digest, recipe: Recipe) -> Fit:
-    """Fit a digest's points, under the prior of the rows that it stands for."""
-    return fit_points(build_index(digest.points, digest.weights), digest.moments, recipe)
+def search_start(summary: Weighted, count: int, seed: int = 0) -> Floats:
+    """Return first centres near the best for K-means.
+
+    Plain starts end in local optima some percent apart, which is more than blocks lose.
+    """
+    random = np.random.RandomState(seed)
+    return search_centres(build_index(*summary), count, "adaptive-cuckoo", "squared", random)[0]
 
 
-def fit_points(index: Index, moments: Moments, recipe: Recipe) -> Fit:
-    """Fit an index under the prior from `moments`, with at most one centre for each point."""
-    count = min(recipe.n_clusters, len(index.tree.points))
-    # From k-means++ alone, the luck of the start matters more than anything that blocks lose.
-    summary = index.summary(recipe.digest_size)
-    coarse, random = build_index(summary.points, summary.weights), check_random_state(recipe.seed)
-    start = search_centres(coarse, count, "adaptive-cuckoo", "squared", random)[0]
-    return descend_in_stages(index, start, recipe.descent, moments.prior(recipe.gamma))
+def fit_summary(
+    summary: Weighted,
+    moments: Moments,
+    count: int,
+    m: float = 1.2,
+    gamma: float = 3.0,
+    max_iter: int = 300,
+    tol: float = 1e-4,
+    seed: int = 0,
+) -> Fit:
+    """Return the closed-form fit of a summary, under the prior of the rows that it stands for."""
+    limit = tol * mean_variance(build_index(*summary))
+    start = search_start(summary, count, seed)
+    return lower_objective(summary, start, m, moments.prior(gamma), max_iter, limit)
+
+
+def lower_objective(
+    block: Weighted, centres: Floats, m: float, prior: Prior, max_iter: int, limit: float
+) -> Fit:
+    """Take closed-form steps on J, which is half of the fuzzy core's objective."""
+    fit = converge(*block, centres, m, prior, max_iter, limit)
+    return Fit(fit.centres, fit.history / 2)

@@ -1,206 +1,146 @@
-"""The fuzzy core: C-means memberships and centre steps, with or without a prior on the centres.
+"""The fuzzy core: closed-form steps, with or without a prior on the centres."""
 
-A step takes the points a tile at a time and never holds an n x k matrix. Every inner loop runs
-across the tile, with a running sum for each lane, so it vectorises without reordering any sum.
-"""
-
-from typing import NamedTuple
+from numbers import Integral
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from numpy.typing import ArrayLike
 
+from clustering.estimators import fuzzy_sweep
+from clustering.estimators.base import Clusterer, check_cluster_count, check_number
+from clustering.estimators.lloyd import label_tree, nearest_centres
 from clustering.spatial.index import Index
-from clustering.spatial.kernels import Floats, as_floats, kernel, run_spans
-
-TILE = 128
-TINY = 1e-300  # Added to squared distances, so that a point on a centre needs no special case.
+from clustering.spatial.kernels import Floats, Ints, as_floats, look_up
 
 
 class Prior(NamedTuple):
-    """A Gaussian over the centres. Its precision is diagonal along the columns of `axes`."""
+    """A Gaussian on each centre: its mean, its principal axes as columns, and their precisions."""
 
     mean: Floats
     axes: Floats
     precisions: Floats
 
     def penalties(self, centres: Floats) -> Floats:
-        """Return each centre's squared Mahalanobis distance from the mean."""
+        """Return (y - μ)ᵀ S⁻¹ (y - μ) for each centre."""
         return np.square((centres - self.mean) @ self.axes) @ self.precisions
 
+    def step(self, centres: Floats, sums: fuzzy_sweep.Sums) -> Floats:
+        """Return the move to the best centres. Along the principal axes, the system is diagonal."""
+        pulls = sums.pulls @ self.axes + (self.mean - centres) @ self.axes * self.precisions
+        return (pulls / np.maximum(sums.masses[:, None] + self.precisions, 1e-300)) @ self.axes.T
 
-class Descent(NamedTuple):
-    """How to run the closed-form steps."""
 
-    m: float
-    max_iter: int
-    tol: float
+def flat_prior(dimensions: int) -> Prior:
+    """Return the prior that pulls nowhere, under which the steps are fuzzy C-means."""
+    return Prior(np.zeros(dimensions), np.eye(dimensions), np.zeros(dimensions))
 
 
 class Fit(NamedTuple):
-    """Centres, and the objective after each step towards them."""
+    """Centres, and the objective at the start and after each step."""
 
     centres: Floats
     history: Floats
 
+    def then(self, later: "Fit") -> "Fit":
+        """Join a fit on a summary to one that went on from its centres, on the points themselves.
+
+        The summary's objective lacks the scatter inside its entries, so it is raised by the
+        difference found at the hand-over.
+        """
+        earlier = self.history[:-1] + (later.history[0] - self.history[-1])
+        return Fit(later.centres, np.concatenate([earlier, later.history]))
+
+
+def converge(
+    points: Floats,
+    weights: Floats,
+    centres: Floats,
+    m: float,
+    prior: Prior,
+    max_iter: int,
+    limit: float,
+) -> Fit:
+    """Lower Σ w u^m d² plus the prior's penalty, until the squared moves add up to `limit`."""
+    history: list[float] = []
+    shift = np.inf
+    while True:
+        sums = fuzzy_sweep.sweep(points, weights, centres, m)
+        history.append(sums.error + prior.penalties(centres).sum())
+        if shift <= limit or len(history) > max_iter:
+            return Fit(centres, np.array(history))
+        move = prior.step(centres, sums)
+        centres, shift = centres + move, np.square(move).sum()
+
+
+def mean_variance(index: Index) -> float:
+    """Return the variance of the points along an average axis, which `tol` is a share of."""
+    return float(index.tree.scatter[0] / index.tree.mass[0] / index.points.shape[1])
+
 
 def summary_size(count: int) -> int:
-    """Return how many weighted points are enough to place `count` centres."""
-    return max(4096, 40 * count)
+    """Return how many weighted points stand in for any number of rows, for `count` clusters."""
+    return max(8192, 80 * count)
 
 
-def descend(
-    points: Floats, weights: Floats, centres: Floats, descent: Descent, prior: Prior | None = None
-) -> Fit:
-    """Alternate memberships and centres until a step gains less than `tol` of the objective."""
-    history = []
-    before, moved = step(points, weights, centres, descent.m, prior)
-    for _ in range(descent.max_iter):
-        centres = moved
-        after, moved = step(points, weights, centres, descent.m, prior)
-        history.append(after)
-        if abs(before - after) <= descent.tol * after:
-            break
-        before = after
-    return Fit(centres, np.array(history))
+def block_length(block_size: float | None, distinct: int) -> int:
+    """Return the distinct points in a block, given as a whole number or as a share."""
+    if block_size is None:
+        return distinct
+    if isinstance(block_size, Integral):
+        check_number("block_size", block_size, 1, whole=True)
+        return int(block_size)
+    check_number("block_size, as a share,", block_size, 0, 1, above=True)
+    return int(np.ceil(block_size * distinct))
 
 
-def descend_in_stages(
-    index: Index, centres: Floats, descent: Descent, prior: Prior | None = None
-) -> Fit:
-    """Descend on ever finer summaries, so that few steps are left to take on all the points."""
-    size = summary_size(len(centres))
-    while 4 * size < len(index.tree.points):
-        summary = index.summary(size)
-        centres = descend(summary.points, summary.weights, centres, descent, prior).centres
-        size *= 8
-    return descend(index.tree.points, index.tree.weights, centres, descent, prior)
+class FuzzyClusterer(Clusterer):
+    """What the fuzzy estimators share. A subclass adds `_absorb`, which takes in one more block."""
 
+    n_clusters: int
+    m: float
+    max_iter: int
+    tol: float
 
-def step(
-    points: Floats, weights: Floats, centres: Floats, m: float, prior: Prior | None = None
-) -> tuple[float, Floats]:
-    """Return the objective at `centres`, and the best centres for the memberships there.
+    def partial_fit(
+        self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Take in one more block of a stream, and label its rows in `labels_`.
 
-    The objective is Σ w uᵐ d², or with a prior, half of that and of the centres' penalties.
-    """
-    centres, power = as_floats(centres), _power(m)
-    parts = run_spans(
-        lambda a, b: _total(points[a:b], weights[a:b], centres, power),
-        len(points),
-        _span(len(points), len(centres)),
-    )
-    error, totals = sum(part[0] for part in parts), sum(part[1] for part in parts)
-    masses, pulls = totals[:, :1], totals[:, 1:]
-    if prior is None:
-        return error, centres + pulls / np.maximum(masses, TINY)
-    pulls = pulls @ prior.axes + (prior.mean - centres) @ prior.axes * prior.precisions
-    moved = centres + pulls / (masses + prior.precisions) @ prior.axes.T
-    return (error + float(prior.penalties(centres).sum())) / 2, moved
+        The first block needs `n_clusters` distinct points. Clusters are ranked anew each time.
+        `objective_` and `cluster_weights_` are those of the summary that stands for the stream.
+        """
+        if not hasattr(self, "cluster_centers_"):
+            return self.fit(X, sample_weight=sample_weight)
+        index = self._index(X, sample_weight, reset=False)
+        self._absorb(index)
+        self.point_labels_ = self._label(index.points)
+        self.labels_ = look_up(self.point_labels_, index.row_point)
+        return self
 
+    def certainty(self, X: ArrayLike) -> Floats:
+        """Return each row's membership of its own cluster, from 1 / k to 1."""
+        return fuzzy_sweep.certainty(self._rows(X), self.cluster_centers_, self.m)
 
-def top_memberships(points: Floats, centres: Floats, m: float) -> Floats:
-    """Return each point's membership of its nearest centre."""
-    tops, centres, power = np.empty(len(points)), as_floats(centres), _power(m)
-    run_spans(lambda a, b: _tops(points[a:b], centres, power, tops[a:b]), len(points), 8192)
-    return tops
+    def memberships(self, X: ArrayLike) -> Floats:
+        """Return each row's membership of every cluster, of shape (n, k). A row adds up to 1."""
+        return fuzzy_sweep.memberships(self._rows(X), self.cluster_centers_, self.m)
 
+    def _absorb(self, index: Index) -> None:
+        raise NotImplementedError
 
-def all_memberships(points: Floats, centres: Floats, m: float) -> Floats:
-    """Return the (n, k) memberships, in proportion to d^(-2 / (m - 1))."""
-    shares = cdist(points, centres, "sqeuclidean")
-    shares += TINY
-    np.divide(shares.min(axis=1, keepdims=True), shares, out=shares)
-    shares **= _power(m)
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
+    def _check_steps(self, index: Index) -> None:
+        check_cluster_count(self.n_clusters, index)
+        check_number("max_iter", self.max_iter, 1, whole=True)
+        check_number("tol", self.tol, 0)
 
+    def _store_fit(self, fit: Fit, index: Index, rank: bool = True) -> Ints:
+        """Store a fit, and return the labels of the tree's points. An empty cluster ranks last."""
+        self._centres = as_floats(fit.centres)
+        self.history_, self.objective_ = fit.history[1:], float(fit.history[-1])
+        self.n_iter_ = len(self.history_)
+        labels, totals = label_tree(index.tree, self._centres)
+        self._names = self._store_ranked(self._centres, totals.weights, rank)
+        return look_up(self._names, labels)
 
-def _power(m: float) -> float:
-    # In floating point, 1 / (1.2 - 1) just misses 5, and with it the fast path.
-    return float(f"{1 / (m - 1):.14g}")
-
-
-def _span(points: int, centres: int) -> int:
-    """Return a span that is worth a thread, and leaves few partial totals to add up."""
-    return TILE * max(2048 // centres, points // (32 * TILE), 8)
-
-
-@kernel
-def _grade(
-    points: Floats, centres: Floats, power: float, tile: Floats, grades: Floats
-) -> tuple[Floats, Floats]:
-    """Copy up to TILE points into the columns of `tile`, and grade them against each centre.
-
-    With r the least squared distance over this one, a membership is r^power over the sum of
-    those. Write r^(power + 1) to `grades`, and return the least squared distances and the sums.
-    """
-    least, sums = np.full(TILE, np.inf), np.zeros(TILE)
-    for lane in range(len(points)):
-        for axis in range(len(tile)):
-            tile[axis, lane] = points[lane, axis]
-    for centre in range(len(centres)):
-        for lane in range(TILE):
-            grades[centre, lane] = TINY
-        for axis in range(len(tile)):
-            origin = centres[centre, axis]
-            for lane in range(TILE):
-                grades[centre, lane] += (tile[axis, lane] - origin) ** 2
-        for lane in range(TILE):
-            square, lowest = grades[centre, lane], least[lane]
-            least[lane] = square if square < lowest else lowest
-    for centre in range(len(centres)):
-        if power == 1 or power == 5:
-            for lane in range(TILE):
-                ratio = least[lane] / grades[centre, lane]
-                share = ratio if power == 1 else ratio * (ratio * ratio) ** 2
-                sums[lane] += share
-                grades[centre, lane] = share * ratio
-        else:
-            for lane in range(len(points)):
-                ratio = least[lane] / grades[centre, lane]
-                share = ratio * ratio if power == 2 else ratio**power
-                sums[lane] += share
-                grades[centre, lane] = share * ratio
-    return least, sums
-
-
-@kernel
-def _total(points: Floats, weights: Floats, centres: Floats, power: float) -> tuple[float, Floats]:
-    """Return Σ w uᵐ d², and a row for each centre: Σ w uᵐ, then Σ w uᵐ (x - centre)."""
-    count, dimensions = centres.shape
-    tile, grades = np.zeros((dimensions, TILE)), np.empty((count, TILE))
-    lanes, scales = np.zeros((count, 1 + dimensions, TILE)), np.empty(TILE)
-    error, m = 0.0, 1 + 1 / power
-    for start in range(0, len(points), TILE):
-        size = min(TILE, len(points) - start)
-        least, sums = _grade(points[start : start + size], centres, power, tile, grades)
-        for lane in range(size):
-            total = sums[lane]
-            scales[lane] = weights[start + lane] / (total * total if power == 1 else total**m)
-            error += scales[lane] * total * least[lane]
-        for lane in range(size, TILE):
-            scales[lane] = 0.0
-        for centre in range(count):
-            for lane in range(TILE):
-                grades[centre, lane] *= scales[lane]
-                lanes[centre, 0, lane] += grades[centre, lane]
-            for axis in range(dimensions):
-                origin, row = centres[centre, axis], lanes[centre, 1 + axis]
-                for lane in range(TILE):
-                    row[lane] += grades[centre, lane] * (tile[axis, lane] - origin)
-    totals = np.zeros((count, 1 + dimensions))
-    for lane in range(TILE):
-        for centre in range(count):
-            for column in range(1 + dimensions):
-                totals[centre, column] += lanes[centre, column, lane]
-    return error, totals
-
-
-@kernel
-def _tops(points: Floats, centres: Floats, power: float, tops: Floats) -> None:
-    tile, grades = np.zeros((centres.shape[1], TILE)), np.empty((len(centres), TILE))
-    for start in range(0, len(points), TILE):
-        size = min(TILE, len(points) - start)
-        sums = _grade(points[start : start + size], centres, power, tile, grades)[1]
-        for lane in range(size):
-            tops[start + lane] = 1 / sums[lane]
+    def _label(self, points: Floats) -> Ints:
+        return look_up(self._names, nearest_centres(points, self._centres))

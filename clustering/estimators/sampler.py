@@ -1,127 +1,129 @@
-"""Metropolis-Hastings for Bayesian fuzzy clustering, at any m > 0 and Dirichlet parameter ≥ 1.
-
-Given the centres, the points' memberships are independent, and so are the centres given the
-memberships. So a sweep proposes for all points at once, and then for all centres.
-"""
+"""The Metropolis-Hastings solver of Bayesian fuzzy clustering. It holds all n × k memberships."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from clustering.estimators.fuzzy import Fit, Prior, all_memberships
-from clustering.spatial.kernels import Floats
+from clustering.estimators.blocks import Weighted
+from clustering.estimators.fuzzy import Fit, Prior
+from clustering.estimators.fuzzy_sweep import memberships
+from clustering.spatial.kernels import Floats, run_spans
 
 FLOOR = 1e-100  # Keeps the logarithm of a membership finite.
+NEWTON_STEPS = 40
 
 
 class Posterior(NamedTuple):
-    """The density exp(-J) over memberships and centres."""
+    """The density exp(-J) over centres and memberships."""
 
-    points: Floats
-    weights: Floats
+    data: Weighted
     m: float
     alpha: float
     prior: Prior
 
-    def objective(self, centres: Floats) -> float:
-        """Return J for these centres and their best memberships."""
-        return State(self, centres).objective()
+    def squares(self, centres: Floats) -> Floats:
+        return cdist(self.data.points, centres, "sqeuclidean")
 
+    def row_costs(self, shares: Floats, squares: Floats) -> Floats:
+        """Return the terms of J that depend on each point's memberships."""
+        costs = np.einsum("ij,ij->i", shares**self.m, squares) / 2
+        return self.data.weights * (costs - (self.alpha - 1) * np.log(shares).sum(axis=1))
 
-class State:
-    """Memberships and centres, with the terms of J that are costly to compute again."""
+    def centre_costs(self, grips: Floats, centres: Floats, squares: Floats) -> Floats:
+        """Return the terms of J that depend on each centre. `grips` is w u^m."""
+        return (np.einsum("ij,ij->j", grips, squares) + self.prior.penalties(centres)) / 2
 
-    def __init__(self, posterior: Posterior, centres: Floats) -> None:
-        self.posterior, self.centres = posterior, centres.copy()
-        self.squares = cdist(posterior.points, centres, "sqeuclidean")
-        best = best_memberships(posterior.points, centres, posterior.m, posterior.alpha)
-        self.logs = np.log(np.maximum(best, FLOOR))
-        self.powers = best**posterior.m
+    def best_shares(self, centres: Floats) -> Floats:
+        return np.maximum(best_memberships(self.data.points, centres, self.m, self.alpha), FLOOR)
 
-    def objective(self) -> float:
-        """Return J."""
-        costs = self._point_costs(self.logs, self.powers)
-        return float(costs.sum() + self.posterior.prior.penalties(self.centres).sum() / 2)
-
-    def offer_memberships(self, logs: Floats, powers: Floats, slack: Floats | float) -> None:
-        """Take each point's proposal if it raises J by less than `slack`."""
-        taken = self._point_costs(logs, powers) < self._point_costs(self.logs, self.powers) + slack
-        self.logs[taken], self.powers[taken] = logs[taken], powers[taken]
-
-    def offer_centres(self, centres: Floats, squares: Floats, slack: Floats | float) -> None:
-        """Take each centre's proposal if it raises J by less than `slack`."""
-        prior, weights = self.posterior.prior, self.posterior.weights
-        rises = np.einsum("i,ij,ij->j", weights, self.powers, squares - self.squares)
-        taken = (rises + prior.penalties(centres) - prior.penalties(self.centres)) / 2 < slack
-        self.centres[taken], self.squares[:, taken] = centres[taken], squares[:, taken]
-
-    def _point_costs(self, logs: Floats, powers: Floats) -> Floats:
-        errors = np.einsum("ij,ij->i", powers, self.squares) / 2
-        return self.posterior.weights * (errors - (self.posterior.alpha - 1) * logs.sum(axis=1))
-
-
-def sample(posterior: Posterior, centres: Floats, sweeps: int, random: np.random.Generator) -> Fit:
-    """Return the best centres that a chain from `centres` finds."""
-    history = np.empty(sweeps)
-    for sweep, (_, best) in enumerate(islice(walk(posterior, centres, random), sweeps)):
-        history[sweep] = best.objective()
-    return Fit(best.centres, history)
+    def objective(self, centres: Floats, shares: Floats) -> float:
+        rows = self.row_costs(shares, self.squares(centres))
+        return float(rows.sum() + self.prior.penalties(centres).sum() / 2)
 
 
 def walk(
     posterior: Posterior, centres: Floats, random: np.random.Generator
-) -> Iterator[tuple[State, State]]:
-    """Yield, after each sweep, the chain's state and the best one that its proposals have built."""
-    chain, best = State(posterior, centres), State(posterior, centres)
-    prior, shape = posterior.prior, chain.logs.shape
-    while True:
-        # Flat proposals alone are almost never taken once there are many clusters.
-        flat = random.random() < 0.5
-        if flat:
-            logs = np.log(random.standard_exponential(shape) + FLOOR)
-        else:
-            logs = chain.logs + random.standard_normal(shape) * 10 ** random.uniform(-2, 0.5)
-        logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
-        # A walk in logarithms is not symmetric in the memberships: Hastings' ratio is Π u' / Π u.
-        hastings = 0.0 if flat else (logs - chain.logs).sum(axis=1)
-        powers = np.exp(posterior.m * logs)
-        chain.offer_memberships(logs, powers, random.standard_exponential(len(logs)) + hastings)
-        best.offer_memberships(logs, powers, 0)
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield the centres and memberships after each sweep of a chain that samples the posterior.
 
-        scales = 10 ** random.uniform(-3, 0, (len(centres), 1)) / np.sqrt(10 * prior.precisions)
-        moved = chain.centres + random.standard_normal(centres.shape) * scales @ prior.axes.T
-        squares = cdist(posterior.points, moved, "sqeuclidean")
-        chain.offer_centres(moved, squares, random.standard_exponential(len(centres)))
-        best.offer_centres(moved, squares, 0)
-        yield chain, best
+    Given the centres the rows are independent, and the reverse, so each is accepted on its own.
+    """
+    shares, squares = posterior.best_shares(centres), posterior.squares(centres)
+    prior, weights = posterior.prior, posterior.data.weights
+    for sweep in count():
+        # Flat proposals are almost never accepted among many clusters, so most are local.
+        if sweep % 4:
+            width = 10 ** random.uniform(-2, 0.3, (len(shares), 1))
+            offer = shares * np.exp(width * random.standard_normal(shares.shape))
+            offer = np.maximum(offer / offer.sum(axis=1, keepdims=True), FLOOR)
+            hastings = np.log(offer / shares).sum(axis=1)
+        else:
+            offer = np.maximum(random.dirichlet(np.ones(len(centres)), len(shares)), FLOOR)
+            hastings = 0
+        rise = posterior.row_costs(offer, squares) - posterior.row_costs(shares, squares)
+        taken = rise - hastings < random.standard_exponential(len(shares))
+        shares = np.where(taken[:, None], offer, shares)
+
+        # Steps run from the usual covariance, S / 10, down to a thousandth of its width.
+        width = 10 ** random.uniform(-3, 0, (len(centres), 1)) / np.sqrt(10 * prior.precisions)
+        moved = centres + (width * random.standard_normal(centres.shape)) @ prior.axes.T
+        grips, fresh = weights[:, None] * shares**posterior.m, posterior.squares(moved)
+        rise = posterior.centre_costs(grips, moved, fresh)
+        rise -= posterior.centre_costs(grips, centres, squares)
+        taken = rise < random.standard_exponential(len(centres))
+        centres, squares = np.where(taken[:, None], moved, centres), np.where(taken, fresh, squares)
+        yield centres, shares
+
+
+def sample(posterior: Posterior, start: Floats, sweeps: int, seed: int) -> Fit:
+    """Return the best centres seen. Each point and each centre keeps the best that it was offered."""
+    centres, shares = start, posterior.best_shares(start)
+    squares, history = posterior.squares(start), [posterior.objective(start, shares)]
+    for moved, offer in islice(walk(posterior, start, np.random.default_rng(seed)), sweeps):
+        better = posterior.row_costs(offer, squares) < posterior.row_costs(shares, squares)
+        shares[better] = offer[better]
+        grips, fresh = (
+            posterior.data.weights[:, None] * shares**posterior.m,
+            posterior.squares(moved),
+        )
+        costs = posterior.centre_costs(grips, centres, squares)
+        better = posterior.centre_costs(grips, moved, fresh) < costs
+        centres = np.where(better[:, None], moved, centres)
+        squares = np.where(better, fresh, squares)
+        history.append(posterior.objective(centres, shares))
+    # The last value is for the memberships that the estimator hands out.
+    history[-1] = posterior.objective(centres, posterior.best_shares(centres))
+    return Fit(centres, np.array(history))
 
 
 def best_memberships(points: Floats, centres: Floats, m: float, alpha: float) -> Floats:
-    """Return the (n, k) memberships that minimise J for fixed centres."""
+    """Return the memberships that minimise J for given centres, for any m > 0 and alpha ≥ 1."""
     if alpha == 1 and m > 1:
-        return all_memberships(points, centres, m)
-    squares = cdist(points, centres, "sqeuclidean")
-    if alpha == 1:  # J is concave in the memberships, so its least is at a corner.
-        return np.eye(len(centres))[squares.argmin(axis=1)]
-    shares, moving = np.full(squares.shape, 1 / len(centres)), np.arange(len(points))
-    for _ in range(200):
-        change = _newton_change(shares[moving], squares[moving], m, alpha)
-        shares[moving] *= 1 + change
-        if not len(moving := moving[np.abs(change).max(axis=1) > 1e-7]):
-            break
-    return shares / shares.sum(axis=1, keepdims=True)
+        return memberships(points, centres, m)
+    spans = run_spans(lambda a, b: _solve(points[a:b], centres, m, alpha - 1), len(points), 512)
+    return np.concatenate(spans)
 
 
-def _newton_change(shares: Floats, squares: Floats, m: float, alpha: float) -> Floats:
-    """Return a Newton step along the simplex, relative to `shares`, that keeps them positive."""
-    errors = m * shares**m * squares / 2
-    slopes = (errors - (alpha - 1)) / shares
-    reaches = shares**2 / (max(m - 1, 0) * errors + (alpha - 1))
-    # Slopes count from the largest share's, or its small step would be lost to rounding.
-    slopes -= np.take_along_axis(slopes, shares.argmax(axis=1)[:, None], axis=1)
-    level = (slopes * reaches).sum(axis=1, keepdims=True) / reaches.sum(axis=1, keepdims=True)
-    change = (level - slopes) * reaches / shares
-    return change / np.maximum(-change.min(axis=1, keepdims=True) / 0.9, 1)
+def _solve(points: Floats, centres: Floats, m: float, push: float) -> Floats:
+    """Minimise Σ u^m d² / 2 - push ln u over each row's simplex, by Newton's method."""
+    slopes = cdist(points, centres, "sqeuclidean") * m / 2
+    shares = (
+        memberships(points, centres, m) if m > 1 else np.eye(len(centres))[slopes.argmin(axis=1)]
+    )
+    if not push:
+        return shares
+    shares = np.maximum(shares + (push / (slopes + push * len(centres) ** m)) ** (1 / m), FLOOR)
+    shares /= shares.sum(axis=1, keepdims=True)
+    for _ in range(NEWTON_STEPS):
+        costs = slopes * shares**m
+        # Below m = 1 the first term is concave. Leaving out its curvature keeps steps downhill.
+        give = shares / (max(m - 1, 0) * costs + push)
+        wish = (push - costs) * give
+        give *= shares
+        step = wish - give * (wish.sum(axis=1) / give.sum(axis=1))[:, None]
+        shares = np.maximum(shares + step, np.maximum(shares / 4, FLOOR))
+        shares /= shares.sum(axis=1, keepdims=True)
+    return shares
