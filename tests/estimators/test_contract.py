@@ -9,12 +9,24 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from benchmarks.harness import city_points
-from clustering import DBSCAN, CaseheatError, EFMeans, KMeans
+from clustering import DBSCAN, CaseheatError, EFMeans, KMeans, RoughCMeans, SwarmKMeans
 from clustering.catalog import ALGORITHMS
 from clustering.spatial import kernels
 
-FOR_METRES = [EFMeans(0.08, 0.6), KMeans(7), DBSCAN(400, min_samples=8)]
-FOR_FIFTY_POINTS = [EFMeans(0.1, 0.3), KMeans(3), DBSCAN()]
+FOR_METRES = [
+    EFMeans(0.08, 0.6),
+    KMeans(7),
+    RoughCMeans(7),
+    DBSCAN(400, min_samples=8),
+    SwarmKMeans(7),
+]
+FOR_FIFTY_POINTS = [
+    EFMeans(0.1, 0.3),
+    KMeans(3),
+    RoughCMeans(3),
+    DBSCAN(),
+    SwarmKMeans(3, evaluations=40),
+]
 each = pytest.mark.parametrize("estimator", FOR_METRES, ids=repr)
 
 
