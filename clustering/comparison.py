@@ -147,7 +147,7 @@ def compare(
             own = method.on(analysis)
             runs.append(Run(label, method, own.clusters, _seconds(own)))
         except CaseheatError as error:
-            refusals[label] = find_algorithm(method.algorithm).reword(str(error), lambda p: p.label)
+            refusals[label] = str(error)
     return Comparison(analysis, runs, refusals)
 
 

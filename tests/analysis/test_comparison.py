@@ -95,9 +95,9 @@ def test_a_refusal_leaves_the_other_methods_their_results():
     assert nothing.convergence() == []
 
 
-def test_a_refusal_names_a_setting_by_its_label():
+def test_too_many_clusters_are_refused_with_the_range():
     refusals = compare(analyse(blobs(2, each=1)), [Method("k-means")]).refusals
-    assert refusals["K-means"].startswith("Clusters must ")
+    assert "from 1 to 2" in refusals["K-means"]
 
 
 def test_only_runs_with_one_objective_share_an_axis():
