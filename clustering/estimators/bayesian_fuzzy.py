@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from clustering.catalog import SAMPLER_ROWS
 from clustering.errors import CaseheatError
 from clustering.estimators import blocks
 from clustering.estimators.base import check_number
@@ -21,7 +22,6 @@ from clustering.estimators.sampler import Posterior, best_memberships, sample
 from clustering.spatial.index import Index, build_index
 from clustering.spatial.kernels import Floats, Ints, run_each, run_spans
 
-SAMPLER_ROWS = 5000
 BLOCKS_AT_ONCE = 16
 
 

@@ -98,8 +98,8 @@ def search_start(summary: Weighted, count: int, seed: int = 0) -> Floats:
 
     Plain starts end in local optima some percent apart, which is more than blocks lose.
     """
-    random = np.random.RandomState(seed)
-    return search_centres(build_index(*summary), count, "adaptive-cuckoo", "squared", random)[0]
+    index, random = build_index(*summary), np.random.RandomState(seed)
+    return search_centres(index, count, "adaptive-cuckoo", "squared", random, 20 * count)[0]
 
 
 def fit_summary(

@@ -93,7 +93,7 @@ class FuzzyCMeans(FuzzyClusterer):
         return rough.then(self._steps(index, rough.centres, self.max_iter))
 
     def _pass_on(self, points: Floats, weights: Floats, centres: Floats) -> tuple[Fit, Index]:
-        """Cluster a block with the centres, each weighted by its memberships of what came before."""
+        """Cluster a block with the centres, each weighted by its share of what came before."""
         before, mass = self._carried
         parts = run_spans(
             lambda a, b: mass[a:b] @ memberships(before[a:b], centres, self.m), len(mass), 2048

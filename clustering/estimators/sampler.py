@@ -79,7 +79,7 @@ def walk(
 
 
 def sample(posterior: Posterior, start: Floats, sweeps: int, seed: int) -> Fit:
-    """Return the best centres seen. Each point and each centre keeps the best that it was offered."""
+    """Return the best centres seen. Each point and each centre keeps its best offer."""
     centres, shares = start, posterior.best_shares(start)
     squares, history = posterior.squares(start), [posterior.objective(start, shares)]
     for moved, offer in islice(walk(posterior, start, np.random.default_rng(seed)), sweeps):

@@ -9,11 +9,24 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from benchmarks.harness import city_points
-from clustering import DBSCAN, CaseheatError, EFMeans, KMeans, RoughCMeans, SwarmKMeans
+from clustering import (
+    DBSCAN,
+    BayesianFuzzy,
+    CaseheatError,
+    EFMeans,
+    FuzzyCMeans,
+    KMeans,
+    RoughCMeans,
+    SwarmKMeans,
+)
 from clustering.catalog import ALGORITHMS
 from clustering.spatial import kernels
 
 FOR_METRES = [
+    FuzzyCMeans(7),
+    FuzzyCMeans(7, block_size=0.2),
+    BayesianFuzzy(7),
+    BayesianFuzzy(7, block_size=0.2),
     EFMeans(0.08, 0.6),
     KMeans(7),
     RoughCMeans(7),
@@ -21,6 +34,9 @@ FOR_METRES = [
     SwarmKMeans(7),
 ]
 FOR_FIFTY_POINTS = [
+    FuzzyCMeans(3),
+    BayesianFuzzy(3),
+    BayesianFuzzy(3, solver="mcmc", max_iter=10),
     EFMeans(0.1, 0.3),
     KMeans(3),
     RoughCMeans(3),
