@@ -1,5 +1,7 @@
 """The one search loop, which every swarm method shares, and the exact steps that follow it."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -33,13 +35,15 @@ def search_centres(
     size = min(max(100 // count, 4), 20)
     budget = _share(evaluations or max(800, 20 * count), size)
     swarm = _first_swarm(tree, count, size, random)
+    # On a small table, waking a thread takes longer than a nest's turn.
+    each: Callable[..., Iterable[float]] = run_each if tree.points.size > 3000 else map
     history = np.empty(len(budget))
     for generation, moves in enumerate(budget):
         swarm.progress = generation / len(budget)
         targets = RULES[rule](swarm, random)
         draws = [random.random_sample((tries, DRAWS)) for tries in moves]
         flights = zip(swarm.nests, targets, draws, strict=True)
-        swarm.fitness[:] = run_each(lambda flight: try_moves(tree, *flight, squared), flights)
+        swarm.fitness[:] = list(each(lambda flight: try_moves(tree, *flight, squared), flights))
         ranked = np.argsort(swarm.fitness, kind="stable")
         best, worst = ranked[0], ranked[-int(ABANDONED * size) :]
         swarm.nests[worst], swarm.fitness[worst] = swarm.nests[best], swarm.fitness[best]
