@@ -1,0 +1,124 @@
+"""The table and the charts of the Compare view."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from clustering.comparison import Curves, Sweep
+
+_BLUE, _ORANGE = "#1f6fd0", "#e08a1e"
+_LINES = [_BLUE, _ORANGE, "#0f8a7a", "#c2408f", "#7a4fc4", "#7d8794"]
+# Each score's title, format and explanation.
+_SCORES = {
+    "clusters": ("Clusters", "%,d", None),
+    "clustered": ("Cases in a cluster", "%.0f%%", "The other scores cover these cases only."),
+    "silhouette": ("Silhouette", "%.2f", "From −1 to 1. Higher is better."),
+    "davies_bouldin": ("Davies-Bouldin", "%.2f", "Lower is better."),
+    "within_metres": ("Within clusters", "%,.0f m", "The mean distance from case to centre."),
+    "between_metres": ("Between clusters", "%,.0f m", "The mean distance between centres."),
+    "seconds": ("Time", "%,.1f ms", "One fit, without reading, indexing or compiling."),
+}
+
+
+def draw_scores(table: pd.DataFrame) -> None:
+    """The same scores for each method."""
+    shown = table.assign(clustered=100 * table["clustered"], seconds=1000 * table["seconds"])
+    st.dataframe(
+        shown[list(_SCORES)].rename_axis("Method"),
+        column_config={
+            name: st.column_config.NumberColumn(title, format=pattern, help=help)
+            for name, (title, pattern, help) in _SCORES.items()
+        },
+        placeholder="–",
+    )
+
+
+def draw_agreement(agreement: pd.DataFrame) -> None:
+    """A shaded cell for each pair of methods."""
+    cells = agreement.rename_axis("Method").reset_index()
+    axis = {"title": None, "labelLimit": 260, "labelAngle": 0, "labelOverlap": False}
+    wrapped = {"orient": "top", "labelExpr": "split(datum.label, ' · ')"}
+    st.vega_lite_chart(
+        cells.melt("Method", var_name="Other", value_name="Agreement"),
+        {
+            "encoding": {
+                "x": {"field": "Other", "type": "nominal", "sort": None, "axis": axis | wrapped},
+                "y": {"field": "Method", "type": "nominal", "sort": None, "axis": axis},
+            },
+            "layer": [
+                {
+                    "mark": {"type": "rect", "stroke": "white"},
+                    "encoding": {
+                        "color": _number("Agreement")
+                        | {
+                            "scale": {"domain": [0, 1], "range": ["#eef3fa", "#6aa5ec"]},
+                            "legend": None,
+                        }
+                    },
+                },
+                {
+                    "mark": {"type": "text", "color": "#141a24", "fontSize": 14},
+                    "encoding": {"text": _number("Agreement") | {"format": ".2f"}},
+                },
+            ],
+        },
+        width=260 + 150 * len(agreement),
+        height=60 + 36 * len(agreement),
+    )
+
+
+def draw_curves(curves: Curves) -> None:
+    """The histories of the runs that share one objective."""
+    rows = [
+        (label, step, value)
+        for label, history in curves.histories.items()
+        for step, value in enumerate(history.tolist(), 1)
+    ]
+    legend = {"orient": "top", "title": None, "labelLimit": 320, "direction": "vertical"}
+    st.vega_lite_chart(
+        pd.DataFrame(rows, columns=["Method", "Step", "Objective"]),
+        {
+            "mark": {"type": "line", "point": {"size": 14}, "tooltip": True},
+            "encoding": {
+                "x": _number("Step", "Generation or iteration", tickMinStep=1, format="d"),
+                "y": _number("Objective", curves.objective, format=".4~s"),
+                "color": {
+                    "field": "Method",
+                    "type": "nominal",
+                    "sort": None,
+                    "scale": {"range": _LINES},
+                    "legend": legend,
+                },
+            },
+        },
+        width=500,
+        height=300,
+    )
+
+
+def draw_sweep(sweep: Sweep) -> None:
+    """Each score over k, with a line at the suggested k."""
+    x = _number("k", "Clusters (k)", tickMinStep=1, format="d")
+    for name, title in (
+        ("silhouette", "Silhouette (higher is better)"),
+        ("davies_bouldin", "Davies-Bouldin (lower is better)"),
+        ("within_metres", "Case to centre (m)"),
+    ):
+        line = {
+            "mark": {"type": "line", "color": _BLUE, "point": {"color": _BLUE}, "tooltip": True},
+            "encoding": {"x": x, "y": _number(name, title)},
+        }
+        rule = {
+            "transform": [{"filter": {"field": "k", "equal": sweep.suggested}}],
+            "mark": {"type": "rule", "color": _ORANGE, "strokeWidth": 2},
+            "encoding": {"x": x},
+        }
+        st.vega_lite_chart(
+            sweep.scores.reset_index(), {"layer": [rule, line]}, width=340, height=270
+        )
+
+
+def _number(name: str, title: str = "", **axis: Any) -> dict[str, Any]:
+    field = {"field": name, "type": "quantitative"}
+    return field | {"title": title, "axis": axis, "scale": {"zero": False}} if title else field
