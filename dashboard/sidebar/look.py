@@ -41,7 +41,7 @@ class Look:
         return {name: value for name, value in query.items() if value}
 
 
-def choose_look(dataset: Dataset, has_certainty: bool = False) -> Look:
+def choose_look(dataset: Dataset, has_certainty: bool) -> Look:
     """Draw the map's controls."""
     opened = link.opened()
     colouring = _colouring(opened.page.get("colour", ""), has_certainty)

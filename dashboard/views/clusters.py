@@ -63,7 +63,7 @@ def show(shared: Frame) -> None:
     with shared.above:
         method = choose_method()
     with shared.below:
-        look = choose_look(dataset)
+        look = choose_look(dataset, ALGORITHMS[method.algorithm].has_certainty)
 
     top = st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False)
     with st.container(key="stage", horizontal=True, gap="medium"):
