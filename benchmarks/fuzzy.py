@@ -1,4 +1,4 @@
-"""The fuzzy estimators against scikit-fuzzy and scikit-learn's K-means."""
+"""The fuzzy and rough estimators against scikit-fuzzy and scikit-learn's K-means."""
 
 import numpy as np
 from skfuzzy import cmeans
@@ -25,7 +25,7 @@ def main() -> None:
     against_scikit_fuzzy()
     rows = city_points(1_000_000)
     peer = best_time(lambda: KMeans(100, random_state=0).fit(rows), 2)
-    for name in ("fuzzy-c-means", "bayesian-fuzzy"):
+    for name in ("fuzzy-c-means", "bayesian-fuzzy", "rough-c-means"):
         model = ALGORITHMS[name].build({"n_clusters": 100})
         seconds = best_time(lambda model=model: model.fit(rows))
         report(f"{type(model).__name__}, a million points, k = 100", seconds, "KMeans", peer, 5)

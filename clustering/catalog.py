@@ -6,12 +6,9 @@ from typing import Any
 
 import clustering
 from clustering.errors import CaseheatError
+from clustering.limits import HDBSCAN_ROWS, SAMPLER_ROWS
 
 Value = float | int | str
-
-# The most distinct points that the Bayesian sampler takes, and the most cases that HDBSCAN does.
-SAMPLER_ROWS = 5_000
-HDBSCAN_ROWS = 25_000
 
 
 @dataclass(frozen=True)

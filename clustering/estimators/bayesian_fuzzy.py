@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from clustering.catalog import SAMPLER_ROWS
 from clustering.errors import CaseheatError
 from clustering.estimators import blocks
 from clustering.estimators.base import check_number
@@ -19,6 +18,7 @@ from clustering.estimators.fuzzy import (
     summary_size,
 )
 from clustering.estimators.sampler import Posterior, best_memberships, sample
+from clustering.limits import SAMPLER_ROWS
 from clustering.spatial.index import Index, build_index
 from clustering.spatial.kernels import Floats, Ints, run_each, run_spans
 

@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn import cluster
 
-from clustering.catalog import HDBSCAN_ROWS
 from clustering.errors import CaseheatError
 from clustering.estimators.base import Clusterer, check_number
+from clustering.limits import HDBSCAN_ROWS
 from clustering.spatial.index import Index
 from clustering.spatial.kernels import Floats, Ints, look_up
 from clustering.spatial.queries import nearest

@@ -37,13 +37,17 @@ def search_centres(
     swarm = _first_swarm(tree, count, size, random)
     # On a small table, waking a thread takes longer than a nest's turn.
     each: Callable[..., Iterable[float]] = run_each if tree.points.size > 3000 else map
+
+    def fly(flight: tuple[Floats, Floats, Floats]) -> float:
+        return try_moves(tree, *flight, squared)
+
     history = np.empty(len(budget))
     for generation, moves in enumerate(budget):
         swarm.progress = generation / len(budget)
         targets = RULES[rule](swarm, random)
         draws = [random.random_sample((tries, DRAWS)) for tries in moves]
         flights = zip(swarm.nests, targets, draws, strict=True)
-        swarm.fitness[:] = list(each(lambda flight: try_moves(tree, *flight, squared), flights))
+        swarm.fitness[:] = list(each(fly, flights))
         ranked = np.argsort(swarm.fitness, kind="stable")
         best, worst = ranked[0], ranked[-int(ABANDONED * size) :]
         swarm.nests[worst], swarm.fitness[worst] = swarm.nests[best], swarm.fitness[best]

@@ -93,7 +93,7 @@ def draw_curves(curves: Curves) -> None:
             },
         },
         width=500,
-        height=300,
+        height=300 + 28 * len(curves.histories),
     )
 
 

@@ -85,7 +85,8 @@ def test_a_cluster_spans_longitude_180():
     assert np.ptp(np.array(clusters.map_outlines[0][0][0])[:, 0]) < 0.01
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+# The pile is past HDBSCAN's stated limit, and its refusal has a test of its own.
+@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "hdbscan"])
 def test_a_pile_is_counted_in_full_at_every_extreme(frame_at, algorithm):
     scattered = np.random.default_rng(0).uniform(-3000, 3000, (1000, 2))
     cases = analyse(frame_at(np.vstack([np.zeros((50_000, 2)), scattered]))).all_cases

@@ -6,9 +6,10 @@ import pytest
 from sklearn import metrics
 
 from clustering.analysis import analyse
-from clustering.catalog import ALGORITHMS, SAMPLER_ROWS
+from clustering.catalog import ALGORITHMS
 from clustering.comparison import Method, adjusted_rand, compare, sweep_k, variants
 from clustering.errors import CaseheatError
+from clustering.limits import SAMPLER_ROWS
 
 
 def blobs(count, each=60, seed=0):

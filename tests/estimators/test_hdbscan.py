@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.harness import city_points
 from clustering import HDBSCAN, CaseheatError
-from clustering.catalog import HDBSCAN_ROWS
 from clustering.estimators import hdbscan
+from clustering.limits import HDBSCAN_ROWS
 
 
 def test_it_finds_what_scikit_learn_finds():
