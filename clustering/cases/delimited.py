@@ -29,7 +29,7 @@ def check_size(size: int) -> None:
         )
 
 
-def read_delimited(data: bytes) -> tuple[pa.Table, int]:
+def read_delimited(data: bytes) -> tuple[pa.Table, tuple[str, ...]]:
     """Return the rows as text columns, and how many others had the wrong number of fields."""
     text = _unpack(data)
     as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(_header(text), pa.string()))
@@ -39,11 +39,10 @@ def read_delimited(data: bytes) -> tuple[pa.Table, int]:
             'A quotation mark (") opens a value and never closes it, so the rows cannot be '
             "told apart; check that the file is complete, or export it again."
         )
-    malformed = 0
+    malformed: list[str] = []
 
-    def skip(_: arrow_csv.InvalidRow) -> str:
-        nonlocal malformed
-        malformed += 1
+    def skip(row: arrow_csv.InvalidRow) -> str:
+        malformed.append(row.text)
         return "skip"
 
     # Only a file that needs it pays for the Python callback, which keeps to one thread.
@@ -51,7 +50,7 @@ def read_delimited(data: bytes) -> tuple[pa.Table, int]:
         reading = arrow_csv.ReadOptions(use_threads=handler is None, block_size=_BLOCK)
         parsing = arrow_csv.ParseOptions(newlines_in_values=quoted, invalid_row_handler=handler)
         try:
-            return arrow_csv.read_csv(text, reading, parsing, as_text), malformed
+            return arrow_csv.read_csv(text, reading, parsing, as_text), tuple(malformed)
         except pa.ArrowInvalid:
             _check_utf8(text)
     raise CaseheatError(f"The file has no rows that can be read; {_SAVE_AGAIN}.")

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from clustering.cases.delimited import check_size, read_delimited
-from clustering.cases.options import Upload
+from clustering.cases.options import ReadOptions, Upload
 from clustering.errors import CaseheatError
 
 GEOMETRY_X, GEOMETRY_Y = "geometry_x", "geometry_y"
@@ -22,11 +22,13 @@ class Source:
     name: str
     digest: str
     table: pa.Table
-    malformed: int = 0  # Rows that could not be split into columns, and so are not in `table`.
+    malformed: tuple[str, ...] = ()  # The text of the rows that could not be split into columns.
     crs: str | None = None
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()  # All the sheets or layers on offer.
 
 
-def open_source(source: Any) -> Source:
+def open_source(source: Any, options: ReadOptions) -> Source:
     """Open a path, an `Upload`, a DataFrame or a GeoDataFrame."""
     if isinstance(source, str | os.PathLike):
         source = _load(Path(source).expanduser())
