@@ -8,7 +8,7 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 
 from clustering.cases.audit import Ledger, Reason
-from clustering.cases.options import NeedsCRS
+from clustering.cases.options import NeedsAnswer, Question
 from clustering.cases.projection import transform, unwrap
 from clustering.cases.roles import Roles
 from clustering.cases.values import read_numbers
@@ -29,7 +29,7 @@ def find_crs(name: str) -> CRS:
             return crs
     except ProjError:
         pass
-    raise NeedsCRS(
+    raise _ask(
         f"{name[:60]!r} is not a known coordinate system for maps; give a code such as EPSG:2056."
     )
 
@@ -39,8 +39,11 @@ def _to_wgs84(crs: CRS) -> Transformer:
     return Transformer.from_crs(crs, WGS84, always_xy=True)
 
 
-def read_lonlat(table: pa.Table, roles: Roles, crs: CRS | None, ledger: Ledger) -> Floats:
+def read_lonlat(
+    table: pa.Table, roles: Roles, name: str | None, lat_first: bool | None, ledger: Ledger
+) -> tuple[Floats, bool]:
     """Return (n, 2) degrees for every row, and enter the rows that have none in the ledger."""
+    crs = find_crs(name) if name else None
     (x, no_x), (y, no_y) = run_each(read_numbers, (table[roles.x], table[roles.y]))
     ledger.exclude(no_x | no_y, Reason.NO_COORDINATES)
     ledger.exclude(~(np.isfinite(x) & np.isfinite(y)), Reason.UNREADABLE)
@@ -53,7 +56,7 @@ def read_lonlat(table: pa.Table, roles: Roles, crs: CRS | None, ledger: Ledger) 
         _check_area(lonlat.take(rows, axis=0), crs)
     inside = (np.abs(lonlat[:, 0]) <= 180) & (np.abs(lonlat[:, 1]) <= 90)
     ledger.exclude(~inside, Reason.OUT_OF_RANGE)
-    return lonlat
+    return lonlat, False
 
 
 def _convert(points: Floats, crs: CRS) -> Floats:
@@ -71,7 +74,7 @@ def _check_units(x: Floats, y: Floats, crs: CRS | None, columns: str) -> None:
     x, y = np.abs(x), np.abs(y)
     if crs is not None and crs.is_projected:
         if mostly((x <= 180) & (y <= 90)):
-            raise NeedsCRS(
+            raise _ask(
                 f"{columns} hold degrees, but {crs.name} is a projected system; "
                 "leave the coordinate system out."
             )
@@ -81,7 +84,7 @@ def _check_units(x: Floats, y: Floats, crs: CRS | None, columns: str) -> None:
             "choose the longitude as x and the latitude as y."
         )
     elif mostly((x > 180) | (y > 90)):
-        raise NeedsCRS(
+        raise _ask(
             f"{columns} hold projected coordinates, not degrees; give their coordinate system "
             "(CRS) as the publisher states it, in a form such as EPSG:2056."
         )
@@ -97,7 +100,11 @@ def _check_area(lonlat: Floats, crs: CRS) -> None:
     inside = np.abs(unwrap(lon, middle) - middle) <= width / 2 + _AREA_MARGIN
     inside &= (lat >= area.south - _AREA_MARGIN) & (lat <= area.north + _AREA_MARGIN)
     if np.count_nonzero(inside) < len(inside) / 2:
-        raise NeedsCRS(
+        raise _ask(
             f"In {crs.name} the cases would lie far outside the area that it covers; "
             "check the coordinate system, and which columns are x and y."
         )
+
+
+def _ask(message: str) -> NeedsAnswer:
+    return NeedsAnswer(Question(message, "crs"))

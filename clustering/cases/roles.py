@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from clustering.cases.options import ReadOptions
-from clustering.cases.times import holds_times
+from clustering.cases.times import propose_closed, propose_time
 from clustering.cases.values import read_numbers
 from clustering.errors import CaseheatError
 
@@ -42,28 +42,41 @@ _PROBED_ROWS = 1000
 class Roles:
     """The name of the column in each role."""
 
-    x: str
-    y: str
-    time: str | None
-    category: str | None
-    weight: str | None
+    x: str | None = None
+    y: str | None = None
+    point: str | None = None
+    time: tuple[str, ...] = ()
+    closed: str | None = None
+    category: str | None = None
+    id: str | None = None
+    status: str | None = None
+    place: str | None = None
+    district: str | None = None
+    weight: str | None = None
 
 
-def assign_roles(table: pa.Table, options: ReadOptions, projected: bool) -> Roles:
+def assign_roles(table: pa.Table, options: ReadOptions, crs: str | None) -> Roles:
     """Check the chosen columns and propose the rest. `projected` favours x and y over degrees."""
     names = table.column_names
-    for chosen in (options.x, options.y, options.time, options.category, options.weight):
+    for chosen in (options.x, options.y, *(options.time or ()), options.category, options.weight):
         if chosen and chosen not in names:
             raise CaseheatError(f"There is no column {chosen!r}; choose from {_listed(names)}.")
     probe = table.take(np.unique(np.linspace(0, len(table) - 1, _PROBED_ROWS).astype(int)))
     time, category = options.time, options.category
     if time is None:
-        candidates = _matches(names, _TIME, unless=_LATER_TIME)
-        time = next((name for name in candidates if holds_times(probe[name])), None)
+        time = propose_time(probe)
     if category is None:
         category = next(iter(_matches(names, _CATEGORY, unless=_OTHER_CATEGORY)), None)
-    x, y = _coordinate_columns(probe, options, projected)
-    return Roles(x, y, time or None, category or None, options.weight or None)
+    x, y = _coordinate_columns(probe, options, crs not in (None, "EPSG:4326"))
+    return Roles(
+        x,
+        y,
+        None,
+        time,
+        propose_closed(probe, time),
+        category or None,
+        weight=options.weight or None,
+    )
 
 
 def _coordinate_columns(probe: pa.Table, options: ReadOptions, projected: bool) -> tuple[str, str]:

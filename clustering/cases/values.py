@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 NO_CATEGORY = "(none)"
-_BLANKS = ["", "na", "n/a", "nan", "null", "(null)", "none"]
+BLANKS = ["", "na", "n/a", "nan", "null", "(null)", "none"]
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -26,7 +26,7 @@ def read_numbers(column: pa.ChunkedArray) -> tuple[NDArray[np.float64], NDArray[
     except pa.ArrowInvalid:
         text = pc.utf8_trim_whitespace(text)
         numbers = _numbers_where(pc.match_substring_regex(text, _NUMBER), text)
-        return numbers, pc.is_in(pc.utf8_lower(text), pa.array(_BLANKS)).to_numpy()
+        return numbers, pc.is_in(pc.utf8_lower(text), pa.array(BLANKS)).to_numpy()
 
 
 def _numbers_where(readable: pa.ChunkedArray, text: pa.ChunkedArray) -> NDArray[np.float64]:
