@@ -12,8 +12,10 @@ from time import perf_counter
 from typing import Any
 
 from clustering.cache import StageCache, footprint
-from clustering.cases import Cases, read_cases
-from clustering.cases.options import Filters, Upload
+from clustering.cases import Cases
+from clustering.cases.options import Filters, ReadOptions, Upload
+from clustering.cases.reader import find_cases
+from clustering.cases.sources import Source, open_source
 from clustering.catalog import find_algorithm
 from clustering.clusters.locations import Locations
 from clustering.clusters.quality import Quality
@@ -29,13 +31,25 @@ STAGES = StageCache(budget=1 << 30)
 
 
 def analyse(source: Any, settings: Settings | None = None, **shortcuts: Any) -> "Analysis":
-    """Return the lazy analysis of a path, an `Upload`, a (Geo)DataFrame or `Cases`.
+    """Return the lazy analysis of `Cases`, or of anything that `read_cases` takes.
 
     `shortcuts` are single settings by name, as `Settings.changed` takes them:
 
         analyse("cases.csv", algorithm="dbscan", eps=50, start="2024-01-01").clusters.table()
     """
     return Analysis(source, (settings or Settings()).changed(**shortcuts))
+
+
+def opened(source: Any, reading: ReadOptions) -> Source:
+    """Return the source's table as written. Choosing other columns does not parse it again."""
+    version = _version(source)
+    if version is None:
+        return open_source(source, reading)
+    return STAGES.get(
+        ("open", version, reading.sheets, reading.encoding),
+        lambda: open_source(source, reading),
+        lambda table: footprint(table) + footprint(version),
+    )
 
 
 class Analysis:
@@ -51,13 +65,9 @@ class Analysis:
         source, reading = self._source, self.settings.reading
         if isinstance(source, Cases):
             return source
-        version = _version(source)
-        if version is None:
-            return read_cases(source, reading)
+        table = opened(source, reading)
         return STAGES.get(
-            ("read", version, reading),
-            lambda: read_cases(source, reading),
-            lambda cases: footprint(cases) + footprint(version),
+            ("read", table.name, table.digest, reading), lambda: find_cases(table, reading)
         )
 
     @cached_property
@@ -142,6 +152,9 @@ def _version(source: Any) -> Hashable | None:
     """Return a cheap key that changes when `source` does, or None if it must be read to tell."""
     if isinstance(source, Upload):
         return source  # Python hashes a bytes object only once.
+    if isinstance(source, list | tuple):
+        versions = tuple(map(_version, source))
+        return None if None in versions else versions
     if not isinstance(source, str | PathLike):
         return None
     try:

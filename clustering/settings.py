@@ -56,23 +56,44 @@ class Option:
     help: str
     parse: Callable[[str, Any], Any] = _as_given
     repeats: bool = False
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def is_switch(self) -> bool:
+        """Whether naming this setting on the command line, with no value, turns it on."""
+        return not self.placeholder
 
     def value(self, settings: "Settings") -> Any:
         """Return this setting's value in `settings`."""
         return getattr(getattr(settings, self.part) if self.part else settings, self.name)
 
 
+_SHEETS = "A sheet or layer to read; repeat for more."
 OPTIONS = (
-    Option("reading", "crs", "CRS", "The system of projected coordinates, such as EPSG:2056."),
+    Option("reading", "sheets", "NAME", _SHEETS, _names, True, ("sheet", "layer")),
+    Option("reading", "encoding", "NAME", "The encoding of a text file, such as gbk."),
+    Option("reading", "crs", "CRS", "The coordinate system, such as EPSG:2056, GCJ-02 or BD-09."),
     Option("reading", "x", "COLUMN", "The longitude or easting."),
     Option("reading", "y", "COLUMN", "The latitude or northing."),
-    Option("reading", "time", "COLUMN", "When each case happened."),
-    Option("reading", "category", "COLUMN", "Each case's category."),
-    Option("reading", "weight", "COLUMN", "How much each case counts."),
+    Option("reading", "point", "COLUMN", "Both coordinates, as a pair or as WKT."),
+    Option("reading", "lat_first", "yes|no", "Whether the latitude comes first.", _yes_or_no),
+    Option("reading", "time", "COLUMN", "When a case happened; repeat for parts.", _names, True),
+    Option("reading", "closed", "COLUMN", "When a case was closed."),
     Option("reading", "day_first", "yes|no", "Whether 03/04 is the third of April.", _yes_or_no),
+    Option("reading", "time_zone", "ZONE", "The city's, such as Asia/Taipei; none ignores a Z."),
+    Option("reading", "category", "COLUMN", "Each case's category."),
+    Option("reading", "id", "COLUMN", "Each case's id."),
+    Option("reading", "status", "COLUMN", "Whether a case is open."),
+    Option("reading", "place", "COLUMN", "The street or address."),
+    Option("reading", "district", "COLUMN", "The district's name."),
+    Option("reading", "weight", "COLUMN", "How much each case counts."),
+    Option("reading", "keep_strays", "", "Keep the few cases far from the rest.", _yes_or_no),
+    Option("reading", "drop_repeated_ids", "", "Keep the earliest row of each id.", _yes_or_no),
+    Option("reading", "drop_piles", "", "Leave out the cases piled on one point.", _yes_or_no),
     Option("filters", "categories", "NAME", "Keep this category; repeat for more.", _names, True),
     Option("filters", "start", "DATE", "The first day to keep, such as 2024-01-01.", _day),
     Option("filters", "end", "DATE", "The last day to keep, all of it.", _day),
+    Option("filters", "once_per_place", "", "Count each location once.", _yes_or_no),
     Option("", "algorithm", "NAME", f"{', '.join(ALGORITHMS)}. Default: {DEFAULT_ALGORITHM}."),
     Option("", "heat_radius", "METRES", HEAT_RADIUS.help),
 )
@@ -160,7 +181,7 @@ class Settings:
         for option in OPTIONS:
             value = option.value(self)
             if value != option.value(defaults):
-                query[option.name] = list(value) if option.repeats else _spell(value)
+                query[option.name] = list(value or [""]) if option.repeats else _spell(value)
         for parameter in find_algorithm(self.algorithm).parameters:
             if self.parameters[parameter.name] != parameter.default:
                 query[parameter.name] = _spell(self.parameters[parameter.name])

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from clustering.cases.options import NeedsCRS
 from clustering.errors import CaseheatError
-from dashboard.commands import cluster, serve
-from dashboard.commands.options import name_the_option
+from dashboard.commands import cluster, inspect, serve
+from dashboard.commands.messages import explain, tell
 
-COMMANDS = {"serve": serve, "cluster": cluster}
+COMMANDS = {"serve": serve, "inspect": inspect, "cluster": cluster}
 
 
 class _Parser(ArgumentParser):
@@ -29,8 +28,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         COMMANDS[arguments.command].run(arguments)
     except CaseheatError as error:
-        option = " The option is --crs." if isinstance(error, NeedsCRS) else ""
-        print(f"caseheat: {name_the_option(str(error))}{option}", file=sys.stderr)
+        tell(f"caseheat: {explain(error)}")
         return 1
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

@@ -8,9 +8,9 @@ from clustering.settings import Settings
 
 @dataclass
 class Launch:
-    """What the command line asked for. `path` is the only server file that a visitor can see."""
+    """What the command line asked for. `paths` are the only server files that a visitor sees."""
 
-    path: Path | None = None
+    paths: tuple[Path, ...] = ()
     settings: Settings = field(default_factory=Settings)
     open_browser: bool = False
 
@@ -18,9 +18,9 @@ class Launch:
 LAUNCH = Launch()
 
 
-def serve(path: Path | None, settings: Settings, port: int | None, open_browser: bool) -> None:
-    """Serve the dashboard on `path`, or on the sample, until the process is interrupted."""
-    LAUNCH.path, LAUNCH.settings, LAUNCH.open_browser = path, settings, open_browser
+def serve(launch: Launch, port: int | None) -> None:
+    """Serve the dashboard on the files, or on the sample, until the process is interrupted."""
+    vars(LAUNCH).update(vars(launch))
 
     from streamlit.web.cli import main as streamlit
 

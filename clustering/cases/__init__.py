@@ -6,7 +6,7 @@ The heavy names load on first use, so that the options can be imported without N
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from clustering.cases.options import Filters, NeedsCRS, ReadOptions, Upload
+from clustering.cases.options import Filters, NeedsAnswer, Question, ReadOptions, Upload
 
 if TYPE_CHECKING:
     from clustering.cases.audit import Audit
@@ -19,8 +19,9 @@ __all__ = [
     "Audit",
     "Cases",
     "Filters",
-    "NeedsCRS",
+    "NeedsAnswer",
     "Projection",
+    "Question",
     "ReadOptions",
     "Upload",
     "read_cases",

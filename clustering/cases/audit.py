@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cases.options import Question
 from clustering.cases.projection import REACH
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
@@ -21,6 +22,11 @@ class Reason(StrEnum):
     STRAY = "stray"
     MALFORMED = "malformed row"
     NO_WEIGHT = "unusable weight"
+    REPEATED_ID = "repeated id"
+    PILE = "pile"
+
+
+VERDICTS = ("used", *(reason.value for reason in Reason))
 
 
 @dataclass(frozen=True)
@@ -31,25 +37,29 @@ class Audit:
     rows_used: int
     excluded: dict[str, int]  # Only the reasons that occur.
     notes: tuple[str, ...] = ()  # Sentences on what else the user should know.
+    questions: tuple[Question, ...] = ()  # Left open, without keeping the cases off the map.
 
 
 class Ledger:
     """The first reason, if any, that each row of a table was left out for."""
 
-    def __init__(self, rows: int, malformed: int) -> None:
-        self._used = np.ones(rows, bool)
+    def __init__(self, rows: int, malformed: int = 0) -> None:
+        self.verdicts = np.zeros(rows, np.uint8)  # Positions in `VERDICTS`.
         self._counts = dict.fromkeys(Reason, 0) | {Reason.MALFORMED: malformed}
         self.notes: list[str] = []
+        self.questions: list[Question] = []
 
     def exclude(self, which: NDArray, reason: Reason) -> None:
         """Leave out the rows that a mask or a list of row numbers picks."""
-        self._counts[reason] += int(np.count_nonzero(self._used[which]))
-        self._used[which] = False
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        rows = rows[self.verdicts[rows] == 0]
+        self._counts[reason] += len(rows)
+        self.verdicts[rows] = VERDICTS.index(reason)
 
     def rows(self) -> NDArray[np.intp]:
         """Return the numbers of the rows still in use, or refuse a source that has none."""
-        if self._used.any():
-            return np.flatnonzero(self._used)
+        if len(used := np.flatnonzero(self.verdicts == 0)):
+            return used
         causes = ", ".join(
             f"{reason}: {count:,}" for reason, count in self.audit().excluded.items()
         )
@@ -61,9 +71,10 @@ class Ledger:
         )
 
     def audit(self) -> Audit:
-        used = int(np.count_nonzero(self._used))
+        used = len(self.verdicts) - int(np.count_nonzero(self.verdicts))
         excluded = {reason.value: count for reason, count in self._counts.items() if count}
-        return Audit(used + sum(excluded.values()), used, excluded, tuple(self.notes))
+        read = used + sum(excluded.values())
+        return Audit(read, used, excluded, tuple(self.notes), tuple(self.questions))
 
 
 def find_strays(metres_from_median: Floats) -> NDArray[np.bool_]:

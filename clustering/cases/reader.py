@@ -1,76 +1,111 @@
 """From a source to `Cases`: table, roles, coordinates, time, audit."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from clustering.cases.audit import Ledger, Reason, find_strays
-from clustering.cases.coordinates import find_crs, read_lonlat
+from clustering.cases.coordinates import read_lonlat
 from clustering.cases.options import ReadOptions
-from clustering.cases.projection import Projection, cover, distances_from, median_location
+from clustering.cases.projection import REACH, Projection, cover, distances_from, median_location
 from clustering.cases.records import Cases, extend_digest
+from clustering.cases.repeats import Repeats
 from clustering.cases.roles import assign_roles
-from clustering.cases.sources import open_source
-from clustering.cases.times import Times, read_times
+from clustering.cases.sources import Source, open_source
+from clustering.cases.times import TimeColumn, Times, read_times
 from clustering.cases.values import read_categories, read_numbers
 from clustering.errors import CaseheatError
-from clustering.spatial.kernels import Floats
+from clustering.spatial.kernels import Floats, Ints
 
 
 def read_cases(source: Any, options: ReadOptions | None = None, **option_fields: Any) -> Cases:
-    """Read a CSV file (a path or an `Upload`), a DataFrame or a GeoDataFrame.
+    """Read a file (a path or an `Upload`), a list of files, a DataFrame or a GeoDataFrame.
 
     Keywords are the fields of `ReadOptions`, as in `read_cases("311.csv", crs="EPSG:2263")`.
     Rows that cannot be used are counted in the result's `audit`. A source that cannot be used
-    raises `CaseheatError`, or its subclass `NeedsCRS` when a coordinate system would help.
+    raises `CaseheatError`, or its subclass `NeedsAnswer` when one of the options would help.
     """
     options = replace(options or ReadOptions(), **option_fields)
-    opened = open_source(source)
-    table = opened.table
-    ledger = Ledger(len(table), opened.malformed)
+    return find_cases(open_source(source, options), options)
+
+
+def find_cases(source: Source, options: ReadOptions) -> Cases:
+    """Return the usable rows of an opened source."""
+    table = source.table
+    ledger = Ledger(len(table), len(source.malformed))
+    ledger.notes += source.notes
     ledger.rows()  # An empty table is refused before its columns are judged.
 
-    crs_name = options.crs or opened.crs
-    crs = find_crs(str(crs_name).strip()) if crs_name else None
-    roles = assign_roles(table, options, projected=crs is not None and crs.is_projected)
-    lonlat = read_lonlat(table, roles, crs, ledger)
+    crs = options.crs or source.crs
+    roles = assign_roles(table, options, crs)
+    lonlat, _ = read_lonlat(table, roles, crs, options.lat_first, ledger)
     weights = _read_weights(table, roles.weight, ledger) if roles.weight else None
-    projection, lonlat, xy = _place(lonlat, ledger)
+    median, projection, lonlat, xy = _place(lonlat, options.keep_strays, ledger)
     rows = ledger.rows()
-    times = _read_times(table, roles.time, options.day_first, ledger) if roles.time else None
+    when = (
+        read_times(table, roles.time, options.day_first, options.time_zone, median)
+        if roles.time
+        else None
+    )
     names, codes = read_categories(table[roles.category], rows) if roles.category else ((), None)
-    return Cases(
-        name=opened.name,
-        digest=extend_digest(opened.digest, options),
+
+    @cache
+    def read_closed() -> Times | None:
+        if not roles.closed:
+            return None
+        day_first = when.day_first if when and options.day_first is None else options.day_first
+        return read_times(table, (roles.closed,), day_first, options.time_zone, median).values
+
+    times = _note_times(when, roles.time, rows, ledger) if when else None
+    timed = when if times is not None else None
+    cases = Cases(
+        digest=extend_digest(source.digest, options),
+        source=source,
         roles=roles,
         audit=ledger.audit(),
+        verdicts=ledger.verdicts,
+        repeats=Repeats(table, roles, rows, lonlat),
         projection=projection,
-        source_table=table,
+        time_precision=timed.precision if timed else None,
+        time_zone=timed.zone if timed else None,
+        read_closed=read_closed,
+        category_names=names,
         rows=rows,
         xy=xy,
         lonlat=lonlat,
         weights=None if weights is None else weights[rows],
         times=times,
-        category_names=names,
+        has_hour=timed.has_hour[rows] if timed and timed.has_hour is not None else None,
         category_codes=codes,
     )
+    return _drop_repeats(cases, options, ledger)
 
 
-def _place(lonlat: Floats, ledger: Ledger) -> tuple[Projection, Floats, Floats]:
-    """Leave out the strays, and return the projection, degrees and metres of the rest."""
+def _place(
+    lonlat: Floats, keep_strays: bool, ledger: Ledger
+) -> tuple[tuple[float, float], Projection, Floats, Floats]:
+    """Leave out the strays. Return the median, and the projection, degrees and metres of the rest."""
     rows = ledger.rows()
     lonlat = lonlat.take(rows, axis=0)
     median = median_location(lonlat)
     projection = Projection.near(*median)
     xy = projection.to_metres(lonlat)
     strays = find_strays(distances_from(tuple(projection.to_metres(median)[0]), xy))
+    if keep_strays:
+        strays &= distances_from((0, 0), xy) > REACH
+        if strays.any():
+            ledger.notes.append(
+                f"Strays over {REACH / 1000:,.0f} km away cannot share a map with the rest, "
+                "and stay out."
+            )
     if strays.any():
         ledger.exclude(rows[strays], Reason.STRAY)
         lonlat, xy = lonlat.compress(~strays, axis=0), xy.compress(~strays, axis=0)
     projection, xy = cover(projection, lonlat, xy)
-    return projection, lonlat, xy
+    return median, projection, lonlat, xy
 
 
 def _read_weights(table: pa.Table, name: str, ledger: Ledger) -> Floats:
@@ -82,24 +117,40 @@ def _read_weights(table: pa.Table, name: str, ledger: Ledger) -> Floats:
     return weights
 
 
-def _read_times(table: pa.Table, name: str, day_first: bool | None, ledger: Ledger) -> Times | None:
-    times = read_times(table[name], day_first)
-    if times is None:
+def _note_times(
+    when: TimeColumn, names: tuple[str, ...], rows: Ints, ledger: Ledger
+) -> Times | None:
+    """Return the times of `rows`, if any has one, and tell the ledger what is missing."""
+    ledger.notes += when.notes
+    if when.question:
+        ledger.questions.append(when.question)
+        return None
+    columns = " and ".join(map(repr, names))
+    if when.values is None or (unread := np.isnat(times := when.values[rows])).all():
         ledger.notes.append(
-            f"The dates in {name!r} could be day-first or month-first, so they are not used; "
-            "say which they are, or write them as 2024-03-31."
+            f"No date in {columns} can be read; choose another column, or write them as 2024-03-31."
         )
         return None
-    times = times[ledger.rows()]
-    missing = np.count_nonzero(np.isnat(times))
-    if missing == len(times):
+    if missing := np.count_nonzero(unread):
         ledger.notes.append(
-            f"No date in {name!r} can be read; choose another column, or write them as 2024-03-31."
-        )
-        return None
-    if missing:
-        ledger.notes.append(
-            f"{name!r} has no readable date for {missing:,} of the cases; "
+            f"{missing:,} of the cases have no readable date in {columns}; "
             "they are on the map unless dates are filtered."
         )
     return times
+
+
+def _drop_repeats(cases: Cases, options: ReadOptions, ledger: Ledger) -> Cases:
+    if not (options.drop_piles or options.drop_repeated_ids):
+        return cases
+    groups, kept = cases.repeats.id_groups, np.arange(len(cases))
+    if options.drop_piles:
+        piled = cases.repeats.pile_of_case >= 0
+        ledger.exclude(cases.rows[piled], Reason.PILE)
+        kept = kept[~piled]
+    if options.drop_repeated_ids:
+        if not cases.roles.id:
+            raise CaseheatError("These cases have no id; choose an id column, or keep every row.")
+        firsts = kept[cases.take(kept, "unpiled").earliest(groups[kept])]
+        ledger.exclude(np.delete(cases.rows, firsts), Reason.REPEATED_ID)
+        kept = firsts
+    return replace(cases.take(kept, "unrepeated"), audit=ledger.audit())

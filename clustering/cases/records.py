@@ -1,6 +1,7 @@
 """`Cases`: the usable rows of a source, with their places, times and categories."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -10,32 +11,41 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clustering.cases.audit import Audit
-from clustering.cases.options import Filters
+from clustering.cases.options import Filters, NeedsAnswer
 from clustering.cases.projection import Projection, unwrap
+from clustering.cases.repeats import Repeats
 from clustering.cases.roles import Roles
+from clustering.cases.sources import Source
 from clustering.cases.times import Times
+from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
-from clustering.spatial.kernels import Floats
+from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.ordering import distinct_rows
 
-_PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "category_codes")
+_PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "has_hour", "category_codes")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cases:
-    """Cases in the source's order. Every array has one entry per case."""
+    """Cases in the source's order. The arrays from `rows` on have one entry per case."""
 
-    name: str
     digest: str  # Of the content, the reading options and the filters: the key for caches.
+    source: Source
     roles: Roles
     audit: Audit
+    verdicts: NDArray[np.uint8]  # For each row of the source, its position in `VERDICTS`.
+    repeats: Repeats
     projection: Projection
-    source_table: pa.Table
-    rows: NDArray[np.intp]  # Each case's row in `source_table`.
+    time_precision: str | None
+    time_zone: str | None  # Only if some time had an offset.
+    read_closed: Callable[[], Times | None]  # Few results need it, and it costs as much as `times`.
+    category_names: tuple[str, ...]
+    rows: NDArray[np.intp]  # Each case's row in the source's table.
     xy: Floats
     lonlat: Floats
     weights: Floats | None
     times: Times | None
-    category_names: tuple[str, ...]
+    has_hour: NDArray[np.bool_] | None
     category_codes: NDArray[np.int32] | None
 
     def __len__(self) -> int:
@@ -44,9 +54,31 @@ class Cases:
     def __repr__(self) -> str:
         return f"<{len(self):,} cases from {self.name}>"
 
+    @property
+    def name(self) -> str:
+        return self.source.name
+
     def table(self) -> pa.Table:
         """Return these cases' columns as they were written."""
-        return self.source_table.take(self.rows)
+        return self.source.table.take(self.rows)
+
+    def labels(self, role: str) -> tuple[tuple[str, ...], NDArray[np.int32]] | None:
+        """Return the names in the status, place or district column, and each case's among them."""
+        column = getattr(self.roles, role)
+        return read_categories(self.source.table[column], self.rows) if column else None
+
+    @cached_property
+    def closed(self) -> Times | None:
+        """When each case was closed, or NaT."""
+        times = self.read_closed()
+        return None if times is None else times[self.rows]
+
+    @property
+    def time_span(self) -> tuple[str, str] | None:
+        """The earliest and the latest time, however unlikely, in ISO 8601."""
+        if self.times is None or np.isnat(self.times).all():
+            return None
+        return str(np.nanmin(self.times)), str(np.nanmax(self.times))
 
     @cached_property
     def date_range(self) -> tuple[date, date] | None:
@@ -85,22 +117,36 @@ class Cases:
             chosen = set(filters.categories)
             keep &= np.array([name in chosen for name in self.category_names])[self.category_codes]
         if filters.start or filters.end:
+            if self.times is None and self.audit.questions:
+                raise NeedsAnswer(self.audit.questions[0])
             if self.times is None:
                 raise CaseheatError(
-                    " ".join(self.audit.notes)
-                    or "These cases have no dates; choose a time column or drop the date filter."
+                    "These cases have no dates; choose a time column or drop the date filter."
                 )
             if filters.start:
                 keep &= self.times >= np.datetime64(filters.start, "D")
             if filters.end:
                 keep &= self.times < np.datetime64(filters.end, "D") + np.timedelta64(1, "D")
-        kept = np.flatnonzero(keep)
+        kept = self.take(np.flatnonzero(keep), filters)
+        if filters.once_per_place and len(kept):
+            firsts = kept.earliest(distinct_rows(kept.xy).row_point)
+            return replace(kept.take(firsts, "once"), weights=None)
+        return kept
+
+    def take(self, positions: NDArray[np.intp], choice: object) -> "Cases":
+        """Return some of the cases. The `repr` of `choice` tells them from any other choice."""
         arrays = {
-            name: values.take(kept, axis=0)
+            name: values.take(positions, axis=0)
             for name in _PER_CASE
             if (values := getattr(self, name)) is not None
         }
-        return replace(self, digest=extend_digest(self.digest, filters), **arrays)
+        return replace(self, digest=extend_digest(self.digest, choice), **arrays)
+
+    def earliest(self, groups: Ints) -> NDArray[np.intp]:
+        """Return the position of each group's earliest case. Ties ignore the rows' order."""
+        keys = (self.weights, self.category_codes, *self.xy.T, self.times, groups)
+        order = np.lexsort([key for key in keys if key is not None])
+        return np.sort(order[np.unique(groups[order], return_index=True)[1]])
 
 
 def extend_digest(digest: str, choices: object) -> str:

@@ -77,7 +77,7 @@ def recentre(
         masses[centre] += weight
         for axis in range(len(axes)):
             moved[centre, axis] += weight * (points[point, axis] - centres[centre, axis])
-    for centre in range(len(centres)):
+    for centre in range(len(centres)):  # type: ignore[assignment]
         pull = 0.0
         for axis in range(len(axes)):
             pull += moved[centre, axis] ** 2

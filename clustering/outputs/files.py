@@ -2,17 +2,17 @@
 
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from clustering.errors import CaseheatError
 
 
-def check_outputs(paths: Iterable[Path], source: Path) -> None:
+def check_outputs(paths: Iterable[Path], sources: Collection[Path]) -> None:
     """Refuse, before any work is done, outputs that cannot be written or would lose data."""
     seen = set()
     for path in paths:
-        if path.exists() and source.exists() and path.samefile(source):
+        if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
             raise CaseheatError(f"{path} is the input file. Name another file for the output.")
         if path.is_dir():
             raise CaseheatError(f"{path} is a folder. Name a file in it.")

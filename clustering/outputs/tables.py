@@ -1,13 +1,17 @@
 """Tables as CSV that a spreadsheet opens safely."""
 
 import codecs
+from collections.abc import Mapping
 from itertools import count
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from clustering.cases import Cases
+from clustering.cases.audit import VERDICTS, Reason
 from clustering.spatial.kernels import run_spans
 
 if TYPE_CHECKING:
@@ -24,11 +28,23 @@ def cases_csv(analysis: "Analysis") -> bytes:
     if certainty := analysis.clusters.certainty:
         for name, values in certainty.location_columns().items():
             added[name] = pa.array(values).take(analysis.index.row_point)
-    taken = {name.lower() for name in table.column_names}
-    for stem, column in added.items():
-        names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-        table = table.append_column(next(name for name in names if name not in taken), column)
-    return table_csv(table)
+    return table_csv(_extend(table, added))
+
+
+def left_out_csv(cases: Cases) -> bytes:
+    """Return the rows left out, each with its reason. A malformed row is one piece of text."""
+    source, rows = cases.source, np.flatnonzero(cases.verdicts)
+    broken = pa.array(source.malformed, pa.string())
+    table = source.table.take(pa.concat_arrays([pa.array(rows), pa.nulls(len(broken), pa.int64())]))
+    reasons = pa.array(VERDICTS, pa.string()).take(cases.verdicts[rows])
+    added = {
+        "left_out_because": pa.chunked_array(
+            [reasons, [Reason.MALFORMED.value] * len(broken)], pa.string()
+        )
+    }
+    if source.malformed:
+        added["malformed_row"] = pa.concat_arrays([pa.nulls(len(rows), pa.string()), broken])
+    return table_csv(_extend(table, added))
 
 
 def clusters_csv(analysis: "Analysis") -> bytes:
@@ -47,6 +63,15 @@ def table_csv(table: pa.Table) -> bytes:
         return sink.getvalue()
 
     return b"".join([codecs.BOM_UTF8, *run_spans(write, max(len(table), 1))])
+
+
+def _extend(table: pa.Table, added: Mapping[str, pa.Array]) -> pa.Table:
+    """Append columns, with a suffix on any name that the table already has."""
+    taken = {name.lower() for name in table.column_names}
+    for stem, column in added.items():
+        names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+        table = table.append_column(next(name for name in names if name not in taken), column)
+    return table
 
 
 def _defuse(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -39,7 +39,7 @@ def assign(tree: Tree, centres: Floats, labels: Ints = NO_LABELS) -> Totals:
 
 
 @kernel
-def assign_node(tree: Tree, root: int, centres: Floats, labels: Ints) -> Floats:
+def assign_node(tree: Tree, root: int | np.int64, centres: Floats, labels: Ints) -> Floats:
     """Return a row for each centre: weight, squared error, then the offset along each axis."""
     axes, points, weights, _, _, start, stop, right, low, high, mass, mean, scatter = tree
     totals = np.zeros((len(centres), 2 + len(axes)))

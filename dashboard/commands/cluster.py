@@ -3,14 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from clustering.errors import CaseheatError
 from clustering.outputs.files import check_outputs, write_files
-from dashboard.commands.options import add_settings, read_settings
-
-if TYPE_CHECKING:
-    from clustering.analysis import Analysis
+from dashboard.commands.messages import tell, tell_about
+from dashboard.commands.options import add_files, add_settings, read_settings
 
 _OUTPUTS = {
     "output": "A GeoJSON Point for each cluster, or a table if the name ends in .csv. "
@@ -26,7 +23,7 @@ _ENDINGS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="The cases to cluster.")
+    add_files(parser)
     group = parser.add_argument_group("outputs")
     for name, text in _OUTPUTS.items():
         flags = ["-o", "--output"] if name == "output" else [f"--{name}"]
@@ -37,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     settings = read_settings(arguments)
     paths = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
-    check_outputs(paths.values(), arguments.file)
+    check_outputs(paths.values(), arguments.files)
     for name, path in paths.items():
         if path.suffix and path.suffix.lower() not in _ENDINGS[name]:
             raise CaseheatError(
@@ -49,8 +46,8 @@ def run(arguments: Namespace) -> None:
     from clustering.outputs.geojson import centres_geojson, outlines_geojson
     from clustering.outputs.tables import cases_csv, clusters_csv
 
-    analysis = analyse(arguments.file, settings)
-    print(_describe_cases(analysis), file=sys.stderr)
+    analysis = analyse(arguments.files, settings)
+    tell_about(analysis)
     writers = {"output": centres_geojson, "outlines": outlines_geojson, "cases": cases_csv}
     if arguments.output and arguments.output.suffix.lower() == ".csv":
         writers["output"] = clusters_csv
@@ -61,15 +58,4 @@ def run(arguments: Namespace) -> None:
         sys.stdout.flush()
     clusters = analysis.clusters
     empty = f" Centres left out, as no case is nearest: {clusters.empty:,}." * bool(clusters.empty)
-    print(
-        f"Clusters: {len(clusters):,}. Cases in none: {clusters.noise:,}.{empty}", file=sys.stderr
-    )
-
-
-def _describe_cases(analysis: "Analysis") -> str:
-    audit = analysis.all_cases.audit
-    parts = [f"Rows read: {audit.rows_read:,}.", f"Used: {audit.rows_used:,}."]
-    parts += [f"Left out, {reason}: {rows:,}." for reason, rows in audit.excluded.items() if rows]
-    if len(analysis.cases) < audit.rows_used:
-        parts.append(f"Within the filters: {len(analysis.cases):,}.")
-    return " ".join(parts)
+    tell(f"Clusters: {len(clusters):,}. Cases in none: {clusters.noise:,}.{empty}")

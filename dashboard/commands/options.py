@@ -1,7 +1,9 @@
 """Settings as command-line options, which every command that reads a file shares."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Collection
+from collections.abc import Set
+from pathlib import Path
+from typing import Any
 
 from clustering.catalog import ALGORITHMS
 from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings
@@ -9,20 +11,25 @@ from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings
 _HEADINGS = {"reading": "reading the file", "filters": "filters", "": "analysis"}
 
 
-def add_settings(parser: ArgumentParser, without: Collection[str] = ()) -> None:
-    """Add an option for each setting and for each parameter in the catalog."""
+def add_files(parser: ArgumentParser, count: str = "+") -> None:
+    """Add the files of cases."""
+    text = "The cases. Several files are read as one."
+    parser.add_argument("files", nargs=count, type=Path, metavar="FILE", help=text)
+
+
+def add_settings(parser: ArgumentParser, without: Set[str] = frozenset()) -> None:
+    """Add an option for each setting and parameter, but for the named settings and parts."""
     groups = {part: parser.add_argument_group(heading) for part, heading in _HEADINGS.items()}
     for option in OPTIONS:
-        if option.name not in without:
-            groups[option.part].add_argument(
-                _flag(option.name),
-                action="append" if option.repeats else "store",
-                default=SUPPRESS,
-                metavar=option.placeholder,
-                help=option.help,
-            )
-    for name in PARAMETER_NAMES:
-        groups[""].add_argument(_flag(name), default=SUPPRESS, metavar="VALUE", help=_help(name))
+        if without.isdisjoint({option.name, option.part}):
+            form: dict[str, Any] = {"action": "store_true"}
+            if not option.is_switch:
+                action = "append" if option.repeats else "store"
+                form = {"action": action, "metavar": option.placeholder}
+            flags = map(flag, (option.name, *option.aliases))
+            groups[option.part].add_argument(*flags, default=SUPPRESS, help=option.help, **form)
+    for name in PARAMETER_NAMES if without.isdisjoint({"algorithm", ""}) else ():
+        groups[""].add_argument(flag(name), default=SUPPRESS, metavar="VALUE", help=_help(name))
 
 
 def read_settings(arguments: Namespace) -> Settings:
@@ -31,13 +38,8 @@ def read_settings(arguments: Namespace) -> Settings:
     return Settings().changed(**{n: value for n, value in vars(arguments).items() if n in names})
 
 
-def name_the_option(refusal: str) -> str:
-    """Return a refusal that opens with a parameter's name, with its option in that place."""
-    name, must, rest = refusal.partition(" must ")
-    return _flag(name) + must + rest if name in PARAMETER_NAMES else refusal
-
-
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
+    """Return a setting's name as the command line spells it."""
     return "--" + name.replace("_", "-")
 
 

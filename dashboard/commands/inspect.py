@@ -1,0 +1,95 @@
+"""Show how a file is read, and account for every row."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clustering.outputs.files import check_outputs, write_files
+from dashboard.commands.messages import ask, printable
+from dashboard.commands.options import add_files, add_settings, read_settings
+
+if TYPE_CHECKING:
+    from clustering.analysis import Analysis
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_files(parser)
+    parser.add_argument("--json", action="store_true", help="Print the audit as JSON.")
+    text = "Write the rows left out, with their reasons, as CSV."
+    parser.add_argument("--left-out", type=Path, metavar="OUT", help=text)
+    add_settings(parser, without={""})
+
+
+def run(arguments: Namespace) -> None:
+    settings = read_settings(arguments)
+    check_outputs(filter(None, [arguments.left_out]), arguments.files)
+
+    from clustering.analysis import analyse
+    from clustering.outputs.tables import left_out_csv
+
+    analysis = analyse(arguments.files, settings)
+    facts = _facts(analysis)
+    if arguments.left_out:
+        write_files({arguments.left_out: left_out_csv(analysis.all_cases)})
+    print(json.dumps(facts, indent=2) if arguments.json else printable(_as_text(facts)))
+
+
+def _facts(analysis: "Analysis") -> dict[str, Any]:
+    from clustering.cases.projection import median_location
+
+    cases = analysis.all_cases
+    audit, repeats = cases.audit, cases.repeats
+    lon, lat = median_location(cases.lonlat)
+    first, last = cases.time_span or (None, None)
+    return {
+        "rows_read": audit.rows_read,
+        "rows_used": audit.rows_used,
+        "excluded": audit.excluded,
+        "within_filters": len(analysis.cases),
+        "median_lon": round(lon, 7),
+        "median_lat": round(lat, 7),
+        "time_min": first,
+        "time_max": last,
+        "time_precision": cases.time_precision,
+        "time_zone": cases.time_zone,
+        "roles": asdict(cases.roles),
+        "piles": [asdict(pile) for pile in repeats.piles],
+        "repeated_id_rows": repeats.repeated_rows,
+        "repeated_ids": dict(repeats.ids),
+        "notes": [*audit.notes, *map(ask, audit.questions)],
+    }
+
+
+def _as_text(facts: dict[str, Any]) -> str:
+    lines = [f"{facts['rows_read']:>11,} rows read", f"{facts['rows_used']:>11,} used"]
+    lines += [f"{rows:>11,} left out: {reason}" for reason, rows in facts["excluded"].items()]
+    if facts["within_filters"] < facts["rows_used"]:
+        lines.append(f"{facts['within_filters']:>11,} within the filters")
+    lines += [
+        "",
+        "Median place: longitude {median_lon:.5f}, latitude {median_lat:.5f}".format(**facts),
+    ]
+    if facts["time_min"]:
+        lines.append(
+            "Times: {time_min} to {time_max}, known to the {time_precision}".format(**facts)
+        )
+    lines += ["", "Columns"]
+    for role, columns in facts["roles"].items():
+        if columns:
+            lines.append(
+                f"  {role:<9}{columns if isinstance(columns, str) else ' + '.join(columns)}"
+            )
+    if facts["piles"]:
+        lines += ["", "Piles on one point (see --drop-piles and --once-per-place)"]
+        lines += [
+            "{cases:>11,} at {lon:.5f}, {lat:.5f} {place}".format(**p) for p in facts["piles"]
+        ]
+    if facts["repeated_id_rows"]:
+        lines += [
+            "",
+            f"Rows that repeat an id: {facts['repeated_id_rows']:,} (see --drop-repeated-ids)",
+        ]
+        lines += [f"{rows:>11,} rows have {name}" for name, rows in facts["repeated_ids"].items()]
+    return "\n".join([*lines, "", *facts["notes"]]).rstrip()

@@ -1,0 +1,48 @@
+"""What the commands say on standard error, with options named as the command line spells them."""
+
+import re
+import sys
+from typing import TYPE_CHECKING
+
+from clustering.cases.options import NeedsAnswer, Question
+from clustering.errors import CaseheatError
+from clustering.settings import PARAMETER_NAMES
+from dashboard.commands.options import flag
+
+if TYPE_CHECKING:
+    from clustering.analysis import Analysis
+
+
+def tell(message: str) -> None:
+    """Print a message, away from the results."""
+    print(printable(message), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Return `text` without the characters by which a file's contents could steer a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def tell_about(analysis: "Analysis") -> None:
+    """Account for the rows, and pass on what the reader noticed."""
+    audit = analysis.all_cases.audit
+    parts = [f"Rows read: {audit.rows_read:,}.", f"Used: {audit.rows_used:,}."]
+    parts += [f"Left out, {reason}: {rows:,}." for reason, rows in audit.excluded.items()]
+    if len(analysis.cases) < audit.rows_used:
+        parts.append(f"Within the filters: {len(analysis.cases):,}.")
+    tell("\n".join([" ".join(parts), *audit.notes, *map(ask, audit.questions)]))
+
+
+def explain(refusal: CaseheatError) -> str:
+    """Return a refusal with the option that it is about."""
+    if isinstance(refusal, NeedsAnswer):
+        return ask(refusal.question)
+    name, must, rest = str(refusal).partition(" must ")
+    return flag(name) + must + rest if name in PARAMETER_NAMES else str(refusal)
+
+
+def ask(question: Question) -> str:
+    """Return a question with the option that answers it."""
+    option = "--x and --y, or --point" if question.option == "x" else flag(question.option)
+    answers = [f"{value} ({words})" for value, words in question.choices if value in ("yes", "no")]
+    return f"{question.message} Answer with {option} {' or '.join(answers)}".rstrip() + "."
