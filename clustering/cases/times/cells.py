@@ -1,0 +1,219 @@
+"""One column's cells as dates and clocks, exactly as they are written."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from clustering.cases.times.shapes import FIELDS, NUMBER, Layout, parse_shape
+from clustering.cases.values import as_text
+from clustering.spatial.kernels import Floats, Ints, kernel, run_each
+
+DAY = 86400
+NONE = np.iinfo(np.int32).min
+UNITS = ("year", "month", "day")
+_FIRST_DAY, _LAST_DAY = np.array(["1800-01-01", "2199-12-31"], "datetime64[D]").astype(np.int64)
+_EXCEL_ZERO = -25569  # 30 December 1899.
+_DAYS_BEFORE_MONTH = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+_ZERO = ord("0")
+_PIECE = 1 << 17
+
+
+@dataclass(frozen=True)
+class Stamps:
+    """A date, a clock and an offset for each row. Each is NONE where the row has none."""
+
+    days: Ints  # Since 1970.
+    clocks: Ints  # Seconds since midnight.
+    offsets: Ints  # Seconds ahead of UTC.
+    unit: str = "day"  # The finest part of the date that is written.
+
+    @property
+    def dated(self) -> NDArray[np.bool_]:
+        return self.days != NONE
+
+
+class Cells:
+    """A column, sorted by shape so that it can be read quickly in any order of day and month."""
+
+    def __init__(self, column: pa.ChunkedArray) -> None:
+        self._column = column
+        self._typed = pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
+        text = pa.chunked_array([], pa.string()) if self._typed else _text(column)
+        pieces = [c.slice(i, _PIECE) for c in text.chunks for i in range(0, len(c), _PIECE)]
+        self._pieces, masked = [], []
+        for piece, shapes in run_each(_mask, pieces):
+            self._pieces.append(piece)
+            masked.append(shapes)
+        self.text = pa.chunked_array(self._pieces, pa.string())
+        encoded = pa.chunked_array(masked, pa.string()).dictionary_encode().combine_chunks()
+        self._codes = encoded.indices.to_numpy().astype(np.int32)
+        self._shapes: list[str] = encoded.dictionary.to_pylist()
+        self.layouts = [parse_shape(shape) for shape in self._shapes]
+        self.numeric = self.rows([bool(NUMBER.fullmatch(shape)) for shape in self._shapes])
+
+    def rows(self, by_shape: list[bool]) -> NDArray[np.bool_]:
+        """Spread an answer for each of `layouts` over the rows."""
+        if self._typed:
+            return np.zeros(len(self._column), bool)
+        return np.array(by_shape, bool)[self._codes]
+
+    def written(self) -> int:
+        """Return how many cells hold a digit."""
+        if self._typed:
+            return len(self._column) - self._column.null_count
+        return int(self.rows(["0" in shape for shape in self._shapes]).sum())
+
+    def numbers(self) -> Floats:
+        """Return the cells that are plain numbers, and NaN for the others."""
+        numbers = np.full(len(self._column), np.nan)
+        if self.numeric.any():
+            text = pc.replace_substring(self.text.filter(pa.array(self.numeric)), ",", ".")
+            text = pc.utf8_trim(pc.utf8_trim_whitespace(text), "\"' ")
+            numbers[self.numeric] = text.cast(pa.float64()).to_numpy()
+        return numbers
+
+    def read(self, order: str = "mdy") -> Stamps:
+        """Return the stamps, with a date such as 01/02/03 taken in `order`."""
+        if self._typed:
+            return _typed_stamps(self._column)
+        layouts = [layout.in_order(order) for layout in self.layouts]
+        plans = np.array([_plan(layout) for layout in layouts], np.int16).reshape(-1, 20)
+        found = np.full((4, len(self._column)), NONE, np.int32)
+        firsts = np.cumsum([0, *map(len, self._pieces)]).tolist()
+
+        def scan(number: int) -> None:
+            text, starts = _buffers(self._pieces[number])
+            rows = slice(firsts[number], firsts[number + 1])
+            days, clocks, offsets, units = found[:, rows]
+            scratch = np.zeros(len(FIELDS), np.int64)
+            _scan(text, starts, self._codes[rows], plans, scratch, days, clocks, offsets, units)
+
+        run_each(scan, range(len(self._pieces)))
+        if self.numeric.any():
+            _read_counts(self.numbers(), found)
+        days, clocks, offsets, units = found
+        days = plausible(days)
+        return Stamps(days, clocks, offsets, UNITS[units.max(initial=0, where=days != NONE)])
+
+
+def plausible(days: Ints) -> Ints:
+    """Drop what programs write for "no date": year 1, year 9999 and Excel's day zero."""
+    unset = (days == _EXCEL_ZERO) | (days == _EXCEL_ZERO + 1)
+    return np.where((days < _FIRST_DAY) | (days > _LAST_DAY) | unset, NONE, days).astype(np.int32)
+
+
+def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_duration(column.type):  # A spreadsheet's clock.
+        seconds = column.cast(pa.duration("s"), safe=False).cast(pa.int64())
+        in_day = pc.and_(pc.greater_equal(seconds, 0), pc.less(seconds, DAY))
+        column = pc.if_else(in_day, seconds, None).cast(pa.int32()).cast(pa.time32("s"))
+    if pa.types.is_floating(column.type):  # Or 202403310805 would be printed with an exponent.
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 9e18))
+        digits = pc.if_else(whole, column, None).cast(pa.int64(), safe=False).cast(pa.string())
+        column = pc.coalesce(digits, column.cast(pa.string()))
+    return as_text(column)
+
+
+def _buffers(text: pa.StringArray) -> tuple[Ints, Ints]:
+    _, offsets, characters = text.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    return np.frombuffer(characters or b"", np.uint8)[starts[0] : starts[-1]].copy(), (
+        starts - starts[0]
+    )
+
+
+def _mask(text: pa.StringArray) -> tuple[pa.StringArray, pa.StringArray]:
+    """Return the cells and their shapes."""
+    characters, starts = _buffers(text)
+    if (characters == 0xEF).any():  # Full-width digits and punctuation begin with this byte.
+        text = pc.utf8_normalize(text, "NFKC")
+        characters, starts = _buffers(text)
+    digits = characters - np.uint8(_ZERO)
+    characters -= digits * (digits < 10)
+    buffers = pa.py_buffer(starts), pa.py_buffer(characters)
+    return text, pa.StringArray.from_buffers(len(text), *buffers)
+
+
+def _plan(layout: Layout) -> list[int]:
+    spans = [place for name in FIELDS for place in layout.spans.get(name, (0, 0))]
+    return [*spans, layout.month, layout.first_hour, layout.zone_sign, layout.minguo]
+
+
+def _typed_stamps(column: pa.ChunkedArray) -> Stamps:
+    if pa.types.is_date(column.type):
+        column = column.cast(pa.timestamp("s"), safe=False)
+    utc = column.to_numpy().astype("datetime64[s]")
+    written = pc.local_timestamp(column).to_numpy().astype(utc.dtype) if column.type.tz else utc
+    days, clocks = np.divmod(written.view(np.int64), DAY)
+    clocks = np.where(np.isnat(utc), NONE, clocks).astype(np.int32)
+    offsets = (written - utc).view(np.int64) if column.type.tz else np.full(len(utc), NONE)
+    return Stamps(plausible(days), clocks, offsets.astype(np.int32))
+
+
+def _read_counts(numbers: Floats, found: Ints) -> None:
+    """Read Excel's days since 1899, and Unix time in any unit. Their sizes tell them apart."""
+    days, clocks, offsets, units = found
+    seconds = np.full(len(numbers), np.nan)
+    for per_second in (1, 1e3, 1e6, 1e9):
+        epoch = (numbers >= 3e8 * per_second) & (numbers < 4e9 * per_second)
+        if 2 * np.count_nonzero(days[epoch] != NONE) <= np.count_nonzero(epoch):  # Not 2024033108.
+            seconds[epoch] = np.floor(numbers[epoch] / per_second)
+            offsets[epoch] = 0
+    serial = (numbers >= 10_000) & (numbers < 80_000)
+    seconds[serial] = np.round((numbers[serial] + _EXCEL_ZERO) * DAY)
+    counted = np.isfinite(seconds)
+    days[counted], clocks[counted] = np.divmod(seconds[counted].astype(np.int64), DAY)
+    units[counted] = UNITS.index("day")
+
+
+@kernel
+def _scan(
+    text: Ints,
+    starts: Ints,
+    codes: Ints,
+    plans: Ints,
+    parts: Ints,
+    days: Ints,
+    clocks: Ints,
+    offsets: Ints,
+    units: Ints,
+) -> None:
+    for row in range(len(codes)):
+        plan = plans[codes[row]]
+        for field in range(8):
+            number = 0
+            for place in range(plan[2 * field], plan[2 * field + 1]):
+                number = 10 * number + text[starts[row] + place] - _ZERO
+            parts[field] = number
+        year_digits, has_month, has_day, has_clock = plan[1] - plan[0], plan[3], plan[5], plan[7]
+        named_month, first_hour, zone_sign, minguo = plan[16], plan[17], plan[18], plan[19]
+
+        if has_clock:
+            hour, minute, second = parts[3], parts[4], parts[5]
+            if first_hour >= 0 and hour <= 12:
+                hour = first_hour + (hour - first_hour) % 12
+            clock = 3600 * hour + 60 * minute + second
+            if minute > 59 or second > 59 or clock > DAY or parts[6] > 14 or parts[7] > 59:
+                continue
+            clocks[row] = clock
+            if zone_sign:
+                offsets[row] = zone_sign * (3600 * parts[6] + 60 * parts[7])
+
+        year = parts[0]
+        if minguo:
+            year = year + 1911 if 0 < year < 150 else 0
+        elif year_digits == 2:  # Short years run from 1969 to 2068.
+            year = 1969 + (year + 31) % 100
+        month = parts[1] if has_month else max(named_month, 1)
+        day = parts[2] if has_day else 1
+        if year == 0 or month < 1 or month > 12 or day < 1:
+            continue
+        leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+        day_of_year = _DAYS_BEFORE_MONTH[month - 1] + (leap and month > 2) + day
+        if day_of_year <= _DAYS_BEFORE_MONTH[month] + (leap and month > 1):
+            past = year - 1
+            days[row] = 365 * past + past // 4 - past // 100 + past // 400 + day_of_year - 719163
+            units[row] = 2 if has_day else 1 if has_month or named_month else 0

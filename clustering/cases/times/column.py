@@ -1,0 +1,126 @@
+"""From the chosen columns to local clock times, and how finely those are known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from clustering.cases.names import listed
+from clustering.cases.options import NeedsAnswer, Question
+from clustering.cases.times.cells import DAY, NONE, Cells, Stamps
+from clustering.cases.times.order import period_starts, read_dates
+from clustering.cases.times.parts import assign_parts, join_clock, join_date
+from clustering.cases.times.zones import AS_WRITTEN, local_seconds, zone_at, zone_named
+from clustering.spatial.kernels import Ints
+
+Times = NDArray[np.datetime64]
+Mask = NDArray[np.bool_]
+
+_FEW = 10  # So few rows can share a midnight, or the first of a month, by chance.
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    """The time of every row of a table."""
+
+    values: Times | None = None  # Local, in seconds. None if none is readable, or with a question.
+    precision: str = "day"  # "year", "month", "day", "hour" or "minute".
+    has_hour: Mask | None = None  # The rows whose hour is real. None if there are none.
+    zone: str | None = None  # Where times with an offset went.
+    day_first: bool | None = None  # None if the order does not matter.
+    notes: tuple[str, ...] = ()
+    question: Question | None = None
+
+
+def read_times(
+    table: pa.Table,
+    names: tuple[str, ...],
+    day_first: bool | None,
+    time_zone: str | None,
+    location: tuple[float, float],
+) -> TimeColumn:
+    """Read the columns `names` as one time. A row whose date is unreadable gets NaT.
+
+    Times with an offset go to `time_zone`, or else to the zone at `location`, a (lon, lat).
+    """
+    chosen = zone_named(time_zone) if time_zone else None
+    if not names:
+        return TimeColumn()
+    label, parts = listed(list(names)), assign_parts(table, names)
+    if "date" in parts:
+        try:
+            stamps, day_first = read_dates(Cells(table[parts["date"]]), parts["date"], day_first)
+        except NeedsAnswer as asked:
+            return TimeColumn(question=asked.question)
+    else:
+        stamps, day_first = join_date(table, parts), None
+    if not stamps.dated.any():
+        note = f"No date in {label} can be read; choose another column, or write 2024-03-31."
+        return TimeColumn(notes=(note,))
+
+    stamps, zone = _localise(stamps, chosen, location)
+    if "hour" in parts:
+        stamps, clock_zone = _localise(join_clock(table, parts, stamps), chosen, location)
+        zone = zone or clock_zone
+
+    dated = stamps.dated
+    has_hour = dated & (stamps.clocks != NONE)
+    seconds = DAY * stamps.days.astype(np.int64) + np.where(has_hour, stamps.clocks, 0)
+    values = seconds.view("datetime64[s]")
+    values[~dated] = np.datetime64("NaT")
+    notes = []
+    if zone:
+        source = "as chosen" if chosen else "the time zone at these cases"
+        notes.append(
+            f"Times in {label} are in UTC or have an offset, and were converted to {zone}, "
+            f"{source}; choose another zone, or {AS_WRITTEN!r} if they are local already."
+        )
+    if 0 < has_hour.sum() < dated.sum():
+        notes.append(
+            f"{dated.sum() - has_hour.sum():,} of the dates in {label} have no time of day, or "
+            "00:00 in place of one, so they count towards no hour."
+        )
+    precision = _precision(stamps, has_hour)
+    has_any = has_hour if has_hour.any() else None
+    return TimeColumn(values, precision, has_any, zone, day_first, tuple(notes))
+
+
+def _localise(
+    stamps: Stamps, zone: str | None, location: tuple[float, float]
+) -> tuple[Stamps, str | None]:
+    """Return local stamps, without clocks that only pad a date, and the zone if one was used."""
+    days = stamps.days.copy()
+    clocks = _without_padding(np.where(stamps.dated, stamps.clocks, NONE))
+    local = replace(stamps, days=days, clocks=clocks, offsets=np.full_like(days, NONE))
+    rows = np.flatnonzero((clocks != NONE) & (stamps.offsets != NONE))
+    if not len(rows) or zone == AS_WRITTEN:
+        return local, None
+    utc = DAY * days[rows].astype(np.int64) + clocks[rows] - stamps.offsets[rows]
+    if len(rows) >= _FEW and not (utc % DAY).any():  # Dates that a program has shifted already.
+        days[rows], clocks[rows] = utc // DAY, NONE
+        return local, None
+    zone = zone or zone_at(*location)
+    days[rows], clocks[rows] = np.divmod(local_seconds(utc, zone), DAY)
+    return replace(local, clocks=_without_padding(clocks)), zone
+
+
+def _without_padding(clocks: Ints) -> Ints:
+    """Drop the midnights if there is no other clock, or if they are far too many to be real."""
+    counts = np.bincount(clocks[clocks != NONE], minlength=2)
+    midnights, commonest = counts[0], counts[1:].max()
+    if not commonest or midnights >= max(_FEW, 2 * commonest, counts.sum() / 24):
+        return np.where(clocks == 0, NONE, clocks)
+    return clocks
+
+
+def _precision(stamps: Stamps, has_hour: Mask) -> str:
+    days, clocks = stamps.days[stamps.dated], stamps.clocks[has_hour]
+    if not 0 < len(clocks) < _FEW:
+        if period_starts(days, "Y") and stamps.unit != "month":
+            return "year"
+        if period_starts(days, "M") and stamps.unit == "day":
+            return "month"
+    if stamps.unit != "day" or not len(clocks):
+        return stamps.unit
+    return "minute" if (clocks % 3600).any() else "hour"

@@ -1,0 +1,58 @@
+"""Whether 01/02/03 is day-first, month-first or year-first, settled from its whole column."""
+
+import numpy as np
+
+from clustering.cases.options import NeedsAnswer, Question
+from clustering.cases.times.cells import Cells, Stamps
+from clustering.spatial.kernels import Ints
+
+
+def read_dates(cells: Cells, name: str, day_first: bool | None) -> tuple[Stamps, bool | None]:
+    """Return the stamps, and whether days came first. That is None where it does not matter."""
+    open_rows = cells.rows(["first" in layout.spans for layout in cells.layouts])
+    minguo = cells.rows([layout.in_order("mdy").minguo for layout in cells.layouts])
+    if 20 * minguo.sum() > len(minguo):  # Beside 100/01/01, 99/12/31 is the day before.
+        return cells.read("minguo"), None
+    if not open_rows.any():
+        return cells.read(), None
+    if day_first is not None:
+        return cells.read("dmy" if day_first else "mdy"), day_first
+
+    by_month, by_day, by_year = map(cells.read, ("mdy", "dmy", "ymd"))
+    if all(_year_is_first(by_year, other, open_rows) for other in (by_month, by_day)):
+        return by_year, None
+    if np.array_equal(by_month.days, by_day.days):
+        return by_month, None
+    only_by_day = np.count_nonzero(by_day.dated & ~by_month.dated)
+    only_by_month = np.count_nonzero(by_month.dated & ~by_day.dated)
+    if only_by_day > 10 * only_by_month:
+        return by_day, True
+    if only_by_month > 10 * only_by_day:
+        return by_month, False
+    raise NeedsAnswer(_question(name, mixed=bool(only_by_day)))
+
+
+def period_starts(days: Ints, unit: str) -> bool:
+    """Whether `days` cover several months ("M") or years ("Y"), and only the first day of each."""
+    first = days.min()
+    dates = (np.flatnonzero(np.bincount(days - first)) + first).astype("datetime64[D]")
+    return len(dates) > 1 and bool((dates == dates.astype(f"datetime64[{unit}]")).all())
+
+
+def _year_is_first(by_year: Stamps, other: Stamps, rows: np.ndarray) -> bool:
+    """24-03-05 is valid in every order, but days mistaken for years scatter over three decades."""
+    days, other_days = by_year.days[by_year.dated & rows], other.days[other.dated & rows]
+    if not len(days) or len(days) < 0.99 * len(other_days):
+        return False
+    if len(other_days) < 0.9 * len(days):
+        return True
+    return bool(days.std() < other_days.std() / 2) and not period_starts(other_days, "M")
+
+
+def _question(name: str, mixed: bool) -> Question:
+    trouble = "mix day-first and" if mixed else "could be day-first or"
+    return Question(
+        f"The dates in {name!r} {trouble} month-first, so they are not used; say which they are.",
+        "day_first",
+        (("yes", "Day first: 03/04 is 3 April"), ("no", "Month first: 03/04 is March 4")),
+    )

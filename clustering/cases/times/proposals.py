@@ -1,0 +1,201 @@
+"""Which columns say when a case occurred or was opened, and when it was closed."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from clustering.cases.names import matches, words
+from clustering.cases.times.cells import NONE, UNITS, Cells
+from clustering.cases.times.parts import PARTS, holds_clocks, part_named, read_clocks, read_part
+
+# Each pattern is searched in a name's `words`.
+_CLOCK = (
+    r"time|\btm\b|(uhr)?zeit|tijd(stip)?|\b(hrmn|hhmm|horario|orario|czas|tid|klockslag)\b"
+    r"|时间|時間|时刻|時刻"
+)
+_DATE = r"date|datum|\b(dt|dttm|ts|data|dato|fecha|epoch|when|period[eo]?)\b|日期"
+_TIME = "|".join((_DATE, _CLOCK, *PARTS.values()))
+_OCCURRED = (
+    r"occur|\bocc\b|ocurr|ocorr|hecho|\bfaits?\b|\btat(zeit|datum|tag)|ereignis|unfall|accadi"
+    r"|commit|\b(fr|from)\b|发生|發生|案发|案發|发案"
+)
+_EVENT = r"incident|offen[cs]e|crime|crash|accident|collision|event|事故|肇事"
+_OPENED = (
+    r"\b(open|crea[tcz]|cria|request|receiv|submit|ouvert|apert|abert|erstell|erfass|eingang)"
+    r"|\b(aangemaakt|solicit)|创建|創建|建立|受理|立案|成案|接警"
+)
+_REPORTED = (
+    r"\b(report|rpt|start|begin|call|regist|denunc|signal|segnal|inici|inizio|debut)|meld"
+    r"|报案|報案|报警|上报|通報|登记|登記|开始|開始"
+)
+_CLOSED = [
+    r"\b(clos|clotur|ferme|cierre|cerrad|chius|encerr|fechamento|fechado|gesloten|zamkn)"
+    r"|schlo(ss|s)en|abschluss|结案|結案|办结|辦結|关闭|關閉",
+    r"\b(resol|risol|complet(?!a\b)|finish|conclu|erledig|afgehandeld|afgerond|cleared|clearance)"
+    r"|完成|解决|解決",
+]
+_UNRELATED = (
+    r"updat|modif|edit(ed)?\b|\b(due|target|expected|deadline|sla|dob|load|export|extract)"
+    r"|birth|geburt|naiss|nacim|nasci|actualiz|atualiz|aktualis|aggiorn|geandert|\bmaj\b|a jour"
+    r"|built|更新|修改|出生|期限|截止"
+)
+_LATER = "|".join((*_CLOSED, _UNRELATED, r"\b(end|ende|to|bis|fin|fine)\b|结束|結束"))
+_NO_MOMENT = (
+    r"week|woche|seman|semaine|settiman|\bdow\b|of year|星期|\b(id|no|nr|number|code|zone|age)\b"
+    r"|duration|elapsed|response|dauer|duree|durac"
+)
+_RANKS = (_OCCURRED, _EVENT, _OPENED, _REPORTED, _TIME)
+_RANGES = {"month": (1, 12), "day": (1, 31), "minute": (0, 59), "second": (0, 59)}
+_PROBED_ROWS = 250
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    names: tuple[str, ...]
+    unit: str
+    readable: int
+    has_hours: bool = False
+
+
+def propose_time(probe: pa.Table) -> tuple[str, ...]:
+    """Return the columns of the time when cases occurred or were opened, or none."""
+    probe = probe.select(sorted(_allowed(probe, _LATER), key=probe.column_names.index))
+    dates = [_as_date(probe, name) for name in probe.column_names]
+    found = [_with_clock(probe, date) for date in dates + _spread_dates(probe) if date]
+    fullest = max((date.readable for date in found), default=0)
+
+    def merit(date: _Candidate) -> tuple[int, ...]:
+        name = words(date.names[0])
+        rank = next((i for i, rank in enumerate(_RANKS) if re.search(rank, name)), len(_RANKS))
+        sparse = 2 * date.readable < fullest
+        return sparse, -UNITS.index(date.unit), rank, not date.has_hours, len(date.names)
+
+    return min(found, key=merit).names if found else ()
+
+
+def propose_closed(probe: pa.Table, time: tuple[str, ...]) -> str | None:
+    """Return the column of the time when cases were closed, if there is one."""
+    names = [name for name in _allowed(probe, _UNRELATED) if name not in time]
+    dates = (_as_date(probe, name) for name in matches(names, _CLOSED))
+    return next((date.names[0] for date in dates if date and date.unit == "day"), None)
+
+
+def _allowed(probe: pa.Table, unless: str) -> list[str]:
+    return matches(probe.column_names, [""], unless)
+
+
+def _thinned(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return column.take(np.arange(0, len(column), len(column) // _PROBED_ROWS + 1))
+
+
+def _as_date(probe: pa.Table, name: str) -> _Candidate | None:
+    """Judge one column as a date. The less its name says, the more its values must."""
+    spelt = words(name)
+    says_time = re.search("|".join((_TIME, r"(ed|ed at|ed on)$")), spelt)
+    says_time = says_time and not re.search(_NO_MOMENT, spelt)
+    cells = Cells(probe[name] if says_time else _thinned(probe[name]))
+    if not cells.written() or (2 * cells.numeric.sum() > cells.written() and not says_time):
+        return _as_packed_date(probe, name, cells)
+    stamps = max(map(cells.read, ("mdy", "dmy", "ymd")), key=lambda read: read.dated.sum())
+    dated = stamps.dated
+    needed = 0.25 if says_time and not cells.numeric.any() else 0.8
+    if dated.sum() <= needed * cells.written():
+        return None
+    if stamps.unit == "year" and not re.search(f"{PARTS['year']}|{_DATE}", spelt):
+        return None
+    if stamps.unit == "month" and not says_time and not _recent(stamps.days[dated]):
+        return None
+    # Local midnights in UTC show two clocks, one for summer and one for winter.
+    has_hours = len(np.unique(stamps.clocks[dated & (stamps.clocks > 0)])) > 2
+    return _Candidate((name,), stamps.unit, round(dated.mean() * len(probe)), has_hours)
+
+
+def _as_packed_date(probe: pa.Table, name: str, cells: Cells) -> _Candidate | None:
+    """Under a name that says nothing, the only numbers to pass for dates are like 20240331."""
+    stamps, numbers = cells.read(), cells.numbers()
+    packed = stamps.dated & (numbers > 1e7) & (stamps.offsets == NONE)
+    if packed.sum() <= 0.98 * cells.written() or not re.fullmatch(r"column \d+", name):
+        return None
+    return _Candidate(
+        (name,), "day", round(packed.mean() * len(probe)), bool(numbers[packed][0] > 1e9)
+    )
+
+
+def _recent(days: np.ndarray) -> bool:
+    return bool(days.min() > 0)
+
+
+def _spread_dates(probe: pa.Table) -> list[_Candidate | None]:
+    """Return a date for each column of years that has a column of months."""
+    dates: list[_Candidate | None] = []
+    for year in _parts(probe, "year"):
+        if month := _partner(year, _parts(probe, "month")):
+            day = _partner(year, _parts(probe, "day"))
+            readable = int(np.isfinite(read_part(probe[year], "year")).sum())
+            names = (year, month, day) if day else (year, month)
+            dates.append(_Candidate(names, UNITS[len(names) - 1], readable))
+    return dates
+
+
+def _parts(probe: pa.Table, part: str) -> list[str]:
+    """Return the columns whose name and values both fit `part`."""
+    low, high = _RANGES.get(part, (0, 2199))
+    found = []
+    for name in _allowed(probe, _NO_MOMENT):
+        if part_named(name) == part:
+            numbers = read_part(probe[name], part)
+            if ((numbers >= low) & (numbers <= high)).sum() > len(numbers) / 2:
+                found.append(name)
+    return found
+
+
+def _with_clock(probe: pa.Table, date: _Candidate) -> _Candidate:
+    """Add the columns that give the time of day, if the date lacks it."""
+    if date.has_hours or date.unit == "year":
+        return date
+    others = [name for name in _allowed(probe, _NO_MOMENT) if name not in date.names]
+    named = matches(others, [_CLOCK, PARTS["hour"]], unless=r"\bdate\b")
+    clock = _partner(date.names[0], [name for name in named if _tells_hours(probe[name])])
+    if not clock and re.fullmatch(r"column \d+", date.names[0]):
+        after = probe.column_names[probe.column_names.index(date.names[0]) + 1 :][:1]
+        clock = next((name for name in after if holds_clocks(Cells(probe[name]))), None)
+    if not clock:
+        return date
+    minute = _partner(clock, _parts(probe, "minute"), strict=True)
+    names = tuple(filter(None, (*date.names, clock, minute)))
+    return _Candidate(names, date.unit, date.readable, True)
+
+
+def _tells_hours(column: pa.ChunkedArray) -> bool:
+    clocks = read_clocks(column).clocks
+    return bool((clocks > 0).any() and (clocks != NONE).sum() > 0.75 * Cells(column).written())
+
+
+def _partner(name: str, others: list[str], strict: bool = False) -> str | None:
+    """Return the column about the same event: TIME OCC goes with DATE OCC, not with Date Rptd."""
+    subject = _subject(name)
+    fitting = [other for other in others if _subject(other) == subject]
+    if not strict:
+        fitting += [other for other in others if not _subject(other)]
+        if not subject or re.search(f"{_OCCURRED}|{_EVENT}", words(name)):
+            fitting += matches(others, [_OCCURRED, _EVENT])
+    return next(iter(fitting), None)
+
+
+def _subject(name: str) -> set[str]:
+    """Return what a name says besides the kind of time, with each word cut to its stem."""
+    rest = re.sub(_TIME, " ", words(name)).split()
+    return {word[:3] for word in rest} - {
+        "of",
+        "on",
+        "at",
+        "de",
+        "del",
+        "du",
+        "di",
+        "da",
+        "la",
+        "u",
+    }
