@@ -1,110 +1,113 @@
-"""Two columns of coordinates, in any system, as WGS84 longitude and latitude."""
+"""A table's coordinates, in any form and system, as WGS84 longitude and latitude."""
 
-from functools import lru_cache
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
-from pyproj import CRS, Transformer
-from pyproj.exceptions import ProjError
 
 from clustering.cases.audit import Ledger, Reason
-from clustering.cases.options import NeedsAnswer, Question
-from clustering.cases.projection import transform, unwrap
+from clustering.cases.axes import are_degrees, settle_order
+from clustering.cases.pairs import Pairs, read_pairs
+from clustering.cases.projection import median_location, unwrap
 from clustering.cases.roles import Roles
-from clustering.cases.values import read_numbers
-from clustering.errors import CaseheatError
-from clustering.spatial.kernels import Floats, run_each
+from clustering.cases.sources import GEOMETRY_X
+from clustering.cases.systems import WGS84, ask_for_crs, find_system
+from clustering.cases.values import Mask
+from clustering.cases.vocabulary import shifted_system
+from clustering.spatial.kernels import Floats
 
-WGS84 = "EPSG:4326"
-_AREA_MARGIN = 10  # Degrees. Countries do use a system somewhat outside its official area.
-
-
-@lru_cache(maxsize=32)
-def find_crs(name: str) -> CRS:
-    """Return the system that a code, a PROJ string or WKT names."""
-    try:
-        crs = CRS(f"EPSG:{name}" if name.isdigit() else name)
-        if crs.is_projected or crs.is_geographic:
-            _to_wgs84(crs)
-            return crs
-    except ProjError:
-        pass
-    raise _ask(
-        f"{name[:60]!r} is not a known coordinate system for maps; give a code such as EPSG:2056."
-    )
-
-
-@lru_cache(maxsize=32)
-def _to_wgs84(crs: CRS) -> Transformer:
-    return Transformer.from_crs(crs, WGS84, always_xy=True)
+_SAMPLE = 1000
+_ON_BOTH_AXES = (0, -1, 1, 99, -99)
+_NINES = tuple(sign * (10**digits - 1) for digits in range(3, 7) for sign in (1, -1))
 
 
 def read_lonlat(
-    table: pa.Table, roles: Roles, name: str | None, lat_first: bool | None, ledger: Ledger
+    table: pa.Table, roles: Roles, crs: str | None, lat_first: bool | None, ledger: Ledger
 ) -> tuple[Floats, bool]:
-    """Return (n, 2) degrees for every row, and enter the rows that have none in the ledger."""
-    crs = find_crs(name) if name else None
-    (x, no_x), (y, no_y) = run_each(read_numbers, (table[roles.x], table[roles.y]))
-    ledger.exclude(no_x | no_y, Reason.NO_COORDINATES)
-    ledger.exclude(~(np.isfinite(x) & np.isfinite(y)), Reason.UNREADABLE)
-    ledger.exclude((x == y) & ((x == 0) | (x == -1)), Reason.PLACEHOLDER)
-    rows = ledger.rows()
-    _check_units(x[rows], y[rows], crs, f"{roles.x!r} and {roles.y!r}")
-    lonlat = np.column_stack((x, y))
-    if crs is not None and crs != find_crs(WGS84):
-        lonlat = _convert(lonlat, crs)
-        _check_area(lonlat.take(rows, axis=0), crs)
+    """Return (n, 2) degrees for every row, and whether the latitude was written first.
+
+    The rows that have no place are entered in the ledger.
+    """
+    names = tuple(name for name in (roles.x, roles.y, roles.point) if name)
+    columns = "the geometry" if GEOMETRY_X in names else " and ".join(map(repr, names))
+    system = find_system(crs)
+    pairs = read_pairs(table, names, system.projected)
+    if pairs.crs and not crs:
+        system = find_system(pairs.crs)
+    elif not crs and (shifted := shifted_system(names[0])):
+        raise ask_for_crs(
+            f"The name {names[0]!r} suggests {shifted}, which is hundreds of metres off GPS; "
+            f"give {shifted} as the coordinate system, or EPSG:4326 if it is not."
+        )
+    sample = _exclude_unplaced(pairs, ledger)
+    if (
+        system.projected
+        and GEOMETRY_X in set(table.column_names) - {*names}
+        and are_degrees(sample)
+    ):
+        # The layer's system is that of its geometry, not of these columns.
+        system, pairs = WGS84, read_pairs(table, names, projected=False)
+
+    said = pairs.lat_first
+    if said is None and not roles.point:
+        said = False  # Whoever made a column x has said that it runs east.
+    used = settle_order(sample, system, said, lat_first, columns)
+    if lat_first is None and said == (not used):
+        proof = "a latitude cannot pass 90"
+        if system.projected or system.area:
+            proof = f"the cases would lie outside the area of {system.name}"
+        ledger.notes.append(f"The axes in {columns} were read the other way round, since {proof}.")
+    lonlat = np.column_stack((pairs.second, pairs.first) if used else (pairs.first, pairs.second))
+    if not system.projected:
+        _wrap(lonlat[:, 0], sample[:, ::-1] if used else sample)
+    if system.to_wgs84:
+        lonlat = _convert(lonlat, system.to_wgs84)
     inside = (np.abs(lonlat[:, 0]) <= 180) & (np.abs(lonlat[:, 1]) <= 90)
     ledger.exclude(~inside, Reason.OUT_OF_RANGE)
-    return lonlat, False
+    return lonlat, used
 
 
-def _convert(points: Floats, crs: CRS) -> Floats:
+def _exclude_unplaced(pairs: Pairs, ledger: Ledger) -> Floats:
+    """Enter blanks, unreadable cells and placeholders, and return a sample of the other rows."""
+    ledger.exclude(pairs.blank, Reason.NO_COORDINATES)
+    ledger.exclude(~pairs.readable, Reason.UNREADABLE)
+    equal = np.flatnonzero(pairs.first == pairs.second)
+    ledger.exclude(equal[np.isin(pairs.first[equal], _ON_BOTH_AXES + _NINES)], Reason.PLACEHOLDER)
+    sample = _sample(pairs, ledger)
+    near = 1 if are_degrees(sample) else 10_000
+    for axis, usual in zip((pairs.first, pairs.second), sample.T, strict=True):
+        ledger.exclude(_stand_ins(axis, usual, near), Reason.PLACEHOLDER)
+    return _sample(pairs, ledger)
+
+
+def _sample(pairs: Pairs, ledger: Ledger) -> Floats:
+    rows = ledger.rows()
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)]
+    return np.column_stack((pairs.first[rows], pairs.second[rows]))
+
+
+def _stand_ins(axis: Floats, usual: Floats, near: float) -> Mask:
+    """Mark 0, -1 and nines on one axis, unless other cases lie `near`, as in London or Quito."""
+    values = (0, -1, *_NINES)
+    others = usual[~np.isin(usual, values)]
+    marked = np.zeros(len(axis), bool)
+    for value in values:
+        if len(others) and np.abs(others - value).min() > near:
+            marked |= axis == value
+    return marked
+
+
+def _wrap(lon: Floats, sample: Floats) -> None:
+    """Turn longitudes from 180 to 360 into western ones, where that puts them among the cases."""
+    beyond = np.flatnonzero((lon > 180) & (lon <= 360))
+    if len(beyond):
+        middle, _ = median_location(np.column_stack((unwrap(sample[:, 0], 0), sample[:, 1])))
+        lon[beyond[np.abs(unwrap(lon[beyond], middle) - middle) < 90]] -= 360
+
+
+def _convert(points: Floats, to_wgs84: Callable[[Floats], Floats]) -> Floats:
     """Convert each distinct point once: addresses repeat, and a datum shift is slow."""
     pairs = pa.Array.from_buffers(pa.binary(16), len(points), [None, pa.py_buffer(points)])
     encoded = pairs.dictionary_encode()
     distinct = np.frombuffer(encoded.dictionary.buffers()[1], count=2 * len(encoded.dictionary))
-    return transform(_to_wgs84(crs), distinct).take(encoded.indices.to_numpy(), axis=0)
-
-
-def _check_units(x: Floats, y: Floats, crs: CRS | None, columns: str) -> None:
-    def mostly(holds: np.ndarray) -> bool:
-        return bool(np.count_nonzero(holds) > len(holds) / 2)
-
-    x, y = np.abs(x), np.abs(y)
-    if crs is not None and crs.is_projected:
-        if mostly((x <= 180) & (y <= 90)):
-            raise _ask(
-                f"{columns} hold degrees, but {crs.name} is a projected system; "
-                "leave the coordinate system out."
-            )
-    elif mostly((x <= 90) & (y > 90) & (y <= 180)):
-        raise CaseheatError(
-            f"{columns} seem to be swapped, since a latitude cannot pass 90; "
-            "choose the longitude as x and the latitude as y."
-        )
-    elif mostly((x > 180) | (y > 90)):
-        raise _ask(
-            f"{columns} hold projected coordinates, not degrees; give their coordinate system "
-            "(CRS) as the publisher states it, in a form such as EPSG:2056."
-        )
-
-
-def _check_area(lonlat: Floats, crs: CRS) -> None:
-    area = crs.area_of_use
-    if area is None:
-        return
-    width = area.east - area.west + 360 * (area.east < area.west)
-    lon, lat = np.clip(lonlat.T, -999, 999)  # A point that cannot be converted is infinite.
-    middle = area.west + width / 2
-    inside = np.abs(unwrap(lon, middle) - middle) <= width / 2 + _AREA_MARGIN
-    inside &= (lat >= area.south - _AREA_MARGIN) & (lat <= area.north + _AREA_MARGIN)
-    if np.count_nonzero(inside) < len(inside) / 2:
-        raise _ask(
-            f"In {crs.name} the cases would lie far outside the area that it covers; "
-            "check the coordinate system, and which columns are x and y."
-        )
-
-
-def _ask(message: str) -> NeedsAnswer:
-    return NeedsAnswer(Question(message, "crs"))
+    return to_wgs84(distinct.reshape(-1, 2)).take(encoded.indices.to_numpy(), axis=0)

@@ -1,46 +1,29 @@
-"""Which column holds what: the user's choice, or a proposal from the columns' names."""
+"""Which column holds what: the user's choice, or a proposal from names and values."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from clustering.cases import vocabulary
+from clustering.cases.locate import locate
+from clustering.cases.names import listed, matches, words
 from clustering.cases.options import ReadOptions
+from clustering.cases.systems import find_system
 from clustering.cases.times import propose_closed, propose_time
-from clustering.cases.values import read_numbers
+from clustering.cases.values import as_text, fits, is_blank
 from clustering.errors import CaseheatError
 
-# Each pattern is searched in a name's lower-case words. Earlier patterns win.
-_GEOMETRY = [("^geometry x$", "^geometry y$")]
-_DEGREES = [(r"\b(longitude?|lon|long|lng)\b|经度|經度", r"\b(latitude?|lat)\b|纬度|緯度")]
-_PLANE = [
-    (r"\b(x|xcoord\w*)\b", r"\b(y|ycoord\w*)\b"),
-    (r"\beasting\b|^(e|east)$", r"\bnorthing\b|^(n|north)$"),
-]
-_TIME = [
-    r"occur|发生|發生",
-    r"\b(open|creat|request|receiv)",
-    r"\b(report|start)",
-    r"date ?time|timestamp",
-    r"date|datum|fecha|日期",
-    r"time|month|时间|時間",
-]
-_LATER_TIME = r"\b(clos|resol|updat|modif|complet|due\b|end\b|birth)"
-_CATEGORY = [
-    r"category|类别|類別",
-    r"\b(complaint|crime|offen[cs]e|incident|request|case|service|primary) (type|name|group)\b",
-    r"\b(offen[cs]e|crime|service)\b.*\bgroup\b",
-    r"\b(offen[cs]e|crime|service)\b.*\bdescription\b",
-    r"^(type|group|class|kind|offen[cs]e|crime|service|service code)$|类型|類型",
-]
-_OTHER_CATEGORY = r"\b(outcome|status|resol|age\b)"
 _PROBED_ROWS = 1000
+_LETTERS = r"\pL"
 
 
 @dataclass(frozen=True)
 class Roles:
-    """The name of the column in each role."""
+    """The name of the column in each role. There is either `x` and `y`, or `point`."""
 
     x: str | None = None
     y: str | None = None
@@ -56,62 +39,111 @@ class Roles:
 
 
 def assign_roles(table: pa.Table, options: ReadOptions, crs: str | None) -> Roles:
-    """Check the chosen columns and propose the rest. `projected` favours x and y over degrees."""
-    names = table.column_names
-    for chosen in (options.x, options.y, *(options.time or ()), options.category, options.weight):
-        if chosen and chosen not in names:
-            raise CaseheatError(f"There is no column {chosen!r}; choose from {_listed(names)}.")
-    probe = table.take(np.unique(np.linspace(0, len(table) - 1, _PROBED_ROWS).astype(int)))
-    time, category = options.time, options.category
-    if time is None:
-        time = propose_time(probe)
-    if category is None:
-        category = next(iter(_matches(names, _CATEGORY, unless=_OTHER_CATEGORY)), None)
-    x, y = _coordinate_columns(probe, options, crs not in (None, "EPSG:4326"))
-    return Roles(
-        x,
-        y,
-        None,
-        time,
-        propose_closed(probe, time),
-        category or None,
-        weight=options.weight or None,
+    """Check the chosen columns and propose the rest. A projected `crs` favours such columns."""
+    chosen: dict[str, Any] = {}
+    for role in (field.name for field in fields(Roles)):
+        name = getattr(options, role)
+        if isinstance(name, tuple):
+            chosen[role] = tuple(_find(part, table.column_names) for part in name)
+        elif name is not None:
+            chosen[role] = name and _find(name, table.column_names)
+    probe = _probe(table)
+    located = locate(probe, replace(options, **chosen), find_system(crs))
+    probe = probe.drop_columns(list(located))
+    roles = chosen | dict(zip(("x", "y", "point"), _spread(located), strict=True))
+    if "time" not in roles:
+        roles["time"] = propose_time(probe)
+    if "closed" not in roles:
+        roles["closed"] = propose_closed(probe, roles["time"])
+    for role, (naming, suits) in _LABELS.items():
+        if role not in roles:
+            taken = {*roles.values(), *roles["time"]}
+            free = [name for name in probe.column_names if name not in taken]
+            names = matches(free, *naming)
+            if role == "status":
+                names += _states(probe, free)
+            roles[role] = _best(probe, names, suits, words_first=role != "id")
+    return Roles(**{role: name for role, name in roles.items() if name})
+
+
+def _spread(located: tuple[str, ...]) -> tuple[str | None, ...]:
+    return (*located, None) if len(located) == 2 else (None, None, *located)
+
+
+def _find(chosen: str, names: list[str]) -> str:
+    """Return the column that the user means, whatever the case and spacing."""
+    if chosen in names:
+        return chosen
+    alike = [
+        name for name in names if words(name).replace(" ", "") == words(chosen).replace(" ", "")
+    ]
+    if len(alike) == 1:
+        return alike[0]
+    raise CaseheatError(
+        f"There is no column {chosen[:60]!r}; choose from {listed(alike or names)}."
     )
 
 
-def _coordinate_columns(probe: pa.Table, options: ReadOptions, projected: bool) -> tuple[str, str]:
-    names = probe.column_names
-    pairs = [
-        (x, y)
-        for across, up in _GEOMETRY + (_PLANE + _DEGREES if projected else _DEGREES + _PLANE)
-        for x in ([options.x] if options.x else _matches(names, [across])[:3])
-        for y in ([options.y] if options.y else _matches(names, [up])[:3])
-        if x != y
+def _probe(table: pa.Table) -> pa.Table:
+    """Return rows from all over the table. `Table.take` would first copy each column whole."""
+    if len(table) <= _PROBED_ROWS:
+        return table
+    rows = np.linspace(0, len(table) - 1, _PROBED_ROWS).astype(int)
+    taken, start = [], 0
+    for batch in table.to_batches():
+        taken.append(batch.take(rows[(rows >= start) & (rows < start + len(batch))] - start))
+        start += len(batch)
+    return pa.Table.from_batches(taken).combine_chunks()
+
+
+def _best(
+    probe: pa.Table, names: list[str], suits: Callable[[pa.ChunkedArray], bool], words_first: bool
+) -> str | None:
+    """Return the first name whose values suit, with sparse columns and bare codes last."""
+    demerits = {}
+    for name in names:
+        text = as_text(probe[name])
+        cells = text.filter(~is_blank(text))
+        if len(cells) and suits(cells):
+            is_code = words_first and fits(cells, _LETTERS).mean() < 0.5
+            demerits[name] = (len(cells) < len(text) / 2, is_code)
+    return min(demerits, key=demerits.__getitem__, default=None)
+
+
+def _states(probe: pa.Table, free: list[str]) -> list[str]:
+    return [
+        name
+        for name in matches(free, [vocabulary.MAYBE_STATUS])
+        if fits(as_text(probe[name]), vocabulary.STATUS_VALUES).mean() > 0.25
     ]
-    if not pairs:
-        raise CaseheatError(
-            f"No pair of coordinate columns was found among {_listed(names)}; "
-            "name them longitude and latitude, or choose the x and y columns."
-        )
-    filled = (pair for pair in pairs if all(_holds_numbers(probe[name]) for name in pair))
-    return next(filled, pairs[0])
 
 
-def _holds_numbers(column: pa.ChunkedArray) -> bool:
-    return bool(np.isfinite(read_numbers(column)[0]).any())
+def _distinct(cells: pa.ChunkedArray) -> int:
+    return pc.count_distinct(cells).as_py()
 
 
-def _matches(names: list[str], patterns: list[str], unless: str = "^$") -> list[str]:
-    """Return the names that match, by pattern and then with the fewest words first."""
-    allowed = [name for name in names if not re.search(unless, _words(name))]
-    plainest = sorted(allowed, key=lambda name: len(_words(name).split()))
-    return [name for pattern in patterns for name in plainest if re.search(pattern, _words(name))]
+def _are_unique(cells: pa.ChunkedArray) -> bool:
+    """Allow for some repeats: they are what the audit is to list."""
+    return _distinct(cells) > max(0.8 * len(cells) - 3, len(cells) / 2)
 
 
-def _words(name: str) -> str:
-    """Spell `DateOccur`, `DATE_OCCUR` and `date.occur` alike, as `date occur`."""
-    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
+def _repeat(cells: pa.ChunkedArray) -> bool:
+    return _distinct(cells) <= max(0.7 * len(cells), 50)
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:12]) + (" and more" * (len(names) > 12))
+def _are_few(cells: pa.ChunkedArray) -> bool:
+    return _distinct(cells) <= 40
+
+
+def _are_names(cells: pa.ChunkedArray) -> bool:
+    written = fits(cells, r"\pL\pL") & ~fits(cells, r"(?i)^(srid=|point\s*[z(]|\{|https?:)|@\w+\.")
+    return bool(written.mean() > 0.5)
+
+
+_LABELS = {
+    "id": (vocabulary.ID, _are_unique),
+    "status": (vocabulary.STATUS, _are_few),
+    "category": (vocabulary.CATEGORY, _repeat),
+    "district": (vocabulary.DISTRICT, _repeat),
+    "place": (vocabulary.PLACE, _are_names),
+}
