@@ -1,18 +1,26 @@
-"""A path, an upload or a data frame, opened as one table."""
+"""Paths, uploads or a data frame, opened as one table."""
 
 import hashlib
 import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from clustering.cases.delimited import check_size, read_delimited
-from clustering.cases.options import ReadOptions, Upload
+from clustering.cases.formats.detect import File, find_sheets, gather, naming
+from clustering.cases.formats.encodings import check_encoding
+from clustering.cases.formats.frames import read_frame
+from clustering.cases.formats.joining import GEOMETRY_X, GEOMETRY_Y, NO_POINTS, flatten, join
+from clustering.cases.formats.layers import SIDECARS
+from clustering.cases.formats.parts import Allowance, Part, Sheet, check_size
+from clustering.cases.names import listed
+from clustering.cases.options import NeedsAnswer, Question, ReadOptions, Upload
 from clustering.errors import CaseheatError
 
-GEOMETRY_X, GEOMETRY_Y = "geometry_x", "geometry_y"
+__all__ = ["GEOMETRY_X", "GEOMETRY_Y", "Source", "open_source"]
 
 
 @dataclass(frozen=True)
@@ -25,67 +33,92 @@ class Source:
     malformed: tuple[str, ...] = ()  # The text of the rows that could not be split into columns.
     crs: str | None = None
     notes: tuple[str, ...] = ()
-    sheets: tuple[str, ...] = ()  # All the sheets or layers on offer.
+    sheets: tuple[str, ...] = ()  # The sheets or layers on offer, when there is a choice.
 
 
 def open_source(source: Any, options: ReadOptions) -> Source:
-    """Open a path, an `Upload`, a DataFrame or a GeoDataFrame."""
-    if isinstance(source, str | os.PathLike):
-        source = _load(Path(source).expanduser())
-    if isinstance(source, Upload):
-        table, malformed = read_delimited(source.data)
-        digest = hashlib.sha256(source.data).hexdigest()
-        return Source(source.name, digest, _name_apart(table), malformed)
-    return _from_frame(source)
+    """Open a path, an `Upload`, a list of those, a DataFrame or a GeoDataFrame."""
+    given = source if isinstance(source, list | tuple) else [source]
+    if not given:
+        raise CaseheatError("No file was given; choose one with a row per case.")
+    if not all(isinstance(item, str | os.PathLike | Upload) for item in given):
+        part = flatten(read_frame(source))
+        return Source("data frame", _digest_table(part), part.table, (), part.crs, part.notes)
+
+    loaded = load_files(given)
+    with ThreadPoolExecutor(1) as pool:  # Hashing releases the GIL, so it runs beside the parser.
+        contents = pool.submit(_digest, [data for _, data in loaded])
+        files = gather(loaded)
+        part, sheets = _read_files(files, options)
+    settings = repr((options.sheets, options.encoding, part.crs))
+    digest = _digest([contents.result().encode(), settings.encode()])
+    name = files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    return Source(name, digest, part.table, part.malformed, part.crs, part.notes, sheets)
 
 
-def _load(path: Path) -> Upload:
+def load_files(given: Sequence[Any]) -> list[tuple[str, bytes]]:
+    """Return each file's name and bytes. The path of a shapefile brings its sidecars along."""
+    items: list[Path | Upload] = []
     try:
-        check_size(path.stat().st_size)
-        return Upload(path.name, path.read_bytes())
+        for item in given:
+            items += [item] if isinstance(item, Upload) else _with_sidecars(Path(item).expanduser())
+        check_size(sum(len(i.data) if isinstance(i, Upload) else i.stat().st_size for i in items))
+        return [(i.name, i.data if isinstance(i, Upload) else i.read_bytes()) for i in items]
     except OSError as error:
-        raise CaseheatError(f"Cannot open {path} ({error.strerror}); check the path.") from None
-
-
-def _from_frame(frame: Any) -> Source:
-    import pandas as pd
-
-    if not isinstance(frame, pd.DataFrame):
         raise CaseheatError(
-            f"Cases cannot be read from a {type(frame).__name__}; give a path or a data frame."
-        )
-    crs = None
-    if geometry := getattr(frame, "active_geometry_name", None):
-        crs = frame.crs.to_wkt() if frame.crs else None
-        points = frame.geometry.where(~frame.geometry.is_empty)
-        if (points.geom_type.dropna() != "Point").any():
-            raise CaseheatError(
-                "Some geometries are not points; convert them first, "
-                "for example with representative_point()."
-            )
-        frame = frame.drop(columns=geometry).assign(**{GEOMETRY_X: points.x, GEOMETRY_Y: points.y})
-    columns = [_to_arrow(column) for _, column in frame.items()]
-    table = _name_apart(pa.table(columns, names=[str(name) for name in frame.columns]))
+            f"Cannot open {error.filename} ({error.strerror}); check the path."
+        ) from None
+
+
+def _with_sidecars(path: Path) -> list[Path]:
+    if path.suffix.lower() != ".shp":
+        return [path]
+    spellings = [spelt for suffix in SIDECARS for spelt in (suffix, suffix.upper())]
+    return [path, *filter(Path.is_file, (path.with_suffix("." + spelt) for spelt in spellings))]
+
+
+def _read_files(files: list[File], options: ReadOptions) -> tuple[Part, tuple[str, ...]]:
+    encoding = check_encoding(options.encoding) if options.encoding else None
+    allowance = Allowance()
+    offers = []
+    for file in files:
+        with naming(file.name if len(files) > 1 else ""):
+            offers.append([s for s in find_sheets(file, encoding, allowance) if s.cases])
+            if not offers[-1]:
+                raise CaseheatError(NO_POINTS)
+    on_offer = tuple(dict.fromkeys(s.name for offer in offers if len(offer) > 1 for s in offer))
+    _check_choice(offers, on_offer, options.sheets)
+    parts = []
+    for file, offer in zip(files, offers, strict=True):
+        for sheet in offer:
+            if len(offer) == 1 or sheet.name in options.sheets:
+                label = "/".join([file.name] * (len(files) > 1) + [sheet.name] * (len(offer) > 1))
+                with naming(label):
+                    parts.append((label, flatten(sheet.read())))
+    return join(parts, options.crs), on_offer
+
+
+def _check_choice(
+    offers: list[list[Sheet]], on_offer: tuple[str, ...], chosen: tuple[str, ...]
+) -> None:
+    names = [sheet.name for offer in offers for sheet in offer if sheet.name]
+    if names and (unknown := [name for name in chosen if name not in names]):
+        message = f"There is no sheet or layer {listed(unknown)}; choose from"
+    elif any(len(offer) > 1 and not any(s.name in chosen for s in offer) for offer in offers):
+        message = "There are several sheets or layers; choose one or more of"
+    else:
+        return
+    choices = list(on_offer or dict.fromkeys(names))
+    message += f" {listed(choices)}."
+    raise NeedsAnswer(Question(message, "sheets", tuple((name, name) for name in choices)))
+
+
+def _digest(pieces: Iterable[bytes | pa.Buffer]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(piece).digest() for piece in pieces)).hexdigest()
+
+
+def _digest_table(part: Part) -> str:
     stream = pa.BufferOutputStream()
-    with pa.ipc.new_stream(stream, table.schema) as writer:
-        writer.write_table(table)
-    digest = hashlib.sha256(stream.getvalue())
-    digest.update(str(crs).encode())
-    return Source("data frame", digest.hexdigest(), table, crs=crs)
-
-
-def _to_arrow(column: Any) -> pa.Array:
-    mixed = column.dtype in ("object", "category") or column.dtype.name == "geometry"
-    return pa.array(column.astype("string") if mixed else column, from_pandas=True)
-
-
-def _name_apart(table: pa.Table) -> pa.Table:
-    """Number the columns that repeat an earlier name, so that each can be chosen."""
-    names: dict[str, None] = {}
-    for written in table.column_names:
-        name, copy = written, 1
-        while name in names:
-            copy += 1
-            name = f"{written} ({copy})"
-        names[name] = None
-    return table.rename_columns(list(names))
+    with pa.ipc.new_stream(stream, part.table.schema) as writer:
+        writer.write_table(part.table)
+    return _digest([stream.getvalue(), str(part.crs).encode()])

@@ -1,0 +1,1 @@
+"""From a file's bytes to tables, with a module per format. `detect.find_sheets` is the way in."""

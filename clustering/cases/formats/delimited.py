@@ -1,0 +1,114 @@
+"""Delimited text, read as text so that every value stays as it was written."""
+
+import csv
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from clustering.cases.formats.dialect import Dialect
+from clustering.cases.formats.encodings import one_value
+from clustering.cases.formats.layout import (
+    TAIL_ROWS,
+    count_footer,
+    describe_skipped,
+    drop_filler,
+    drop_unused,
+)
+from clustering.cases.formats.parts import Part
+from clustering.errors import CaseheatError
+
+_BLOCK = 1 << 22
+
+
+def read_delimited(text: bytes, dialect: Dialect) -> Part:
+    """Read a whole file of UTF-8, whose end may be a footer or a row that was cut off."""
+    end, cut, notes = _find_end(text, dialect)
+    table, malformed = parse_rows(text, dialect, dialect.start, end)
+    return Part(drop_unused(table), malformed=malformed + cut, notes=dialect.notes + notes)
+
+
+def parse_rows(
+    text: bytes, dialect: Dialect, start: int = 0, end: int | None = None
+) -> tuple[pa.Table, tuple[str, ...]]:
+    """Split whole rows of valid UTF-8. Those with the wrong number of fields come back as text."""
+    rows = pa.py_buffer(text)[start:end]
+    quoted = text.find(b'"', start, end) >= 0
+    if quoted and not _quotes_close(rows, dialect.delimiter):
+        raise CaseheatError(
+            'A quotation mark (") opens a value and never closes it, so the rows cannot be '
+            "told apart; check that the file is complete, or export it again."
+        )
+    types = dict.fromkeys(dialect.names, pa.string())
+    as_text = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
+    malformed: list[str] = []
+
+    def skip(row: arrow_csv.InvalidRow) -> str:
+        if row.text.strip(f'{dialect.delimiter} \t"'):
+            malformed.append(row.text)
+        return "skip"
+
+    # Only a file that needs it pays for the Python callback, which keeps to one thread.
+    for handler in (None, skip):
+        reading = arrow_csv.ReadOptions(
+            use_threads=handler is None, block_size=_BLOCK, column_names=dialect.names
+        )
+        parsing = arrow_csv.ParseOptions(
+            delimiter=dialect.delimiter, newlines_in_values=quoted, invalid_row_handler=handler
+        )
+        try:
+            table = arrow_csv.read_csv(rows or pa.py_buffer(b"\n"), reading, parsing, as_text)
+        except pa.ArrowInvalid:
+            continue
+        return drop_filler(table), tuple(malformed)
+    raise CaseheatError(
+        f"A row is over {_BLOCK >> 20} MB long; export the cases again without the longest column."
+    )
+
+
+def _quotes_close(rows: pa.Buffer, delimiter: str) -> bool:
+    # A quote that is never closed swallows the rows after it, and Arrow accepts that silently.
+    # A field is bare, or properly quoted, or sloppily quoted within one line.
+    ends = rf"\x{ord(delimiter):02x}\r\n"
+    bare = rf'[^"{ends}][^{ends}]*'
+    field = rf'(?:{bare}|"(?:[^"]|"")*"|"(?:[^"\r\n]|"")*"{bare})?'
+    return pc.match_substring_regex(one_value(rows), rf"\A{field}(?:[{ends}]{field})*\z")[0].as_py()
+
+
+def _find_end(text: bytes, dialect: Dialect) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
+    """Return where the whole rows end, the text of a last row that was cut off, and notes."""
+    lines = text[max(dialect.start, len(text) - (1 << 16)) :].splitlines(keepends=True)
+    if len(text) - dialect.start > 1 << 16:
+        del lines[0]
+    # Above a line with an odd number of quotes, lines need not be rows.
+    odd = max((at for at, line in enumerate(lines) if line.count(b'"') % 2), default=-1)
+    lines = lines[odd + 1 :]
+    if len(lines) > TAIL_ROWS and b"".join(lines[-TAIL_ROWS:]).strip(b' \t\r\n,;|"'):
+        lines = lines[-TAIL_ROWS:]
+    written = [line.decode().rstrip("\r\n\x1a") for line in lines]
+    rows = [next(csv.reader([line], delimiter=dialect.delimiter)) for line in written]
+    if footer := count_footer(rows, len(dialect.names)):
+        end = len(text) - sum(map(len, lines[-footer:]))
+        return end, (), describe_skipped(rows[-footer:], "below")
+    if rows and text[-1] not in b'\r\n"\x1a' and _is_cut(rows, len(dialect.names)):
+        note = "The last row stops short, so the file may be cut off; check that it is complete."
+        return len(text) - len(lines[-1]), (written[-1],), (note,)
+    return len(text) - text.endswith(b"\x1a"), (), ()
+
+
+def _is_cut(rows: list[list[str]], width: int) -> bool:
+    """Whether the last row lacks fields, or ends in a number far shorter than those above it."""
+    *above, last = rows
+    if len(last) != width:
+        return len(last) < width
+    number = re.compile(r"\s*-?(\d*)(?:[.,](\d*))?")
+    found = [number.fullmatch(row[-1]) for row in above if len(row) == width and row[-1]]
+    digits = [(len(match[1]), len(match[2] or "")) for match in found if match]
+    if len(digits) < 3 or not (final := number.fullmatch(last[-1])) or not last[-1]:
+        return False
+    # The lower quartile, since placeholders and round numbers are short as well.
+    whole, decimals = (sorted(counts)[len(counts) // 4] for counts in zip(*digits, strict=True))
+    if whole >= 5:
+        return len(final[1]) < whole and final[2] is None
+    return len(final[2] or "") <= min(decimals - 3, 3)

@@ -1,0 +1,49 @@
+"""Gzip and zip, unpacked in memory and within the limit."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+
+import pyarrow as pa
+
+from clustering.cases.formats.parts import Allowance, intact
+from clustering.errors import CaseheatError
+
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+
+
+def gunzip(data: bytes, allowance: Allowance) -> bytes:
+    stream, unpacked = pa.input_stream(pa.py_buffer(data), compression="gzip"), io.BytesIO()
+    with intact("gzip file", OSError):
+        while block := stream.read_buffer(1 << 20):
+            allowance.spend(block.size)
+            unpacked.write(block)
+    return unpacked.getvalue()
+
+
+def unzip(data: bytes, allowance: Allowance) -> dict[str, bytes]:
+    """Return the files by their paths, without the hidden ones that macOS adds."""
+    try:
+        with (
+            intact("zip file or workbook", *_ZIP_ERRORS),
+            zipfile.ZipFile(io.BytesIO(data)) as zip_,
+        ):
+            members = [member for member in zip_.infolist() if _is_content(member)]
+            allowance.spend(sum(member.file_size for member in members))
+            return {member.filename: _read(zip_, member) for member in members}
+    except RuntimeError:
+        raise CaseheatError(
+            "The zip file has a password or an unusual compression; unpack it first."
+        ) from None
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)  # Bounded, in case the stated size is false.
+
+
+def _is_content(member: zipfile.ZipInfo) -> bool:
+    path = PurePosixPath(member.filename)
+    return not (member.is_dir() or "__MACOSX" in path.parts or path.name.startswith((".", "~$")))

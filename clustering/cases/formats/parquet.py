@@ -1,0 +1,57 @@
+"""Parquet and GeoParquet."""
+
+import json
+
+import pyarrow as pa
+
+from clustering.cases.formats.columns import from_arrow, to_table
+from clustering.cases.formats.parts import Allowance, Part, check_columns, intact
+from clustering.errors import CaseheatError
+
+
+def read_parquet(data: bytes, allowance: Allowance) -> Part:
+    errors = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
+    with intact("Parquet file", *errors):
+        table = _unpack(data, allowance)
+        geo = json.loads((table.schema.metadata or {}).get(b"geo", "null"))
+        if geo is None:
+            return Part(to_table(from_arrow(table)))
+
+        import shapely
+
+        column, about = table[geo["primary_column"]], geo["columns"][geo["primary_column"]]
+        if about["encoding"] == "WKB":
+            geometry = shapely.from_wkb(column.to_numpy(), on_invalid="ignore")
+        elif about["encoding"] == "point":
+            x, y = (axis.to_numpy() for axis in pa.table([column], ["point"]).flatten().columns[:2])
+            geometry = shapely.points(x, y)
+        else:
+            raise CaseheatError("The geometries are not single points; export a point per case.")
+        table = table.drop_columns([name for name in table.column_names if name in geo["columns"]])
+        return Part(to_table(from_arrow(table)), geometry, _name(about.get("crs", "EPSG:4326")))
+
+
+def _unpack(data: bytes, allowance: Allowance) -> pa.Table:
+    from pyarrow.parquet import ParquetFile
+
+    file = ParquetFile(pa.py_buffer(data))
+    about = file.metadata
+    check_columns(about.num_columns)
+    stated = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+    credit = max(stated, about.num_rows * about.num_columns)
+    allowance.spend(credit)
+    batches = []
+    # Repeated values are stored once, so the stated size is only a floor.
+    for batch in file.iter_batches(1 << 14):
+        allowance.spend(max(batch.nbytes - credit, 0))
+        credit = max(credit - batch.nbytes, 0)
+        batches.append(batch)
+    table = pa.Table.from_batches(batches, file.schema_arrow)
+    table.validate(full=True)
+    return table
+
+
+def _name(crs: dict | str | None) -> str | None:
+    if not isinstance(crs, dict):
+        return crs
+    return "{authority}:{code}".format(**crs["id"]) if "id" in crs else json.dumps(crs)

@@ -1,0 +1,84 @@
+"""What every format is read into, and the limits on its size."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from clustering.errors import CaseheatError
+
+MAX_BYTES = 2 * 10**9
+MAX_UNPACKED = 4 * 10**9
+MAX_COLUMNS = 2000
+FORMATS = "CSV, Excel, Parquet, JSON, GeoJSON, GeoPackage or a zipped shapefile"
+
+
+@dataclass(frozen=True)
+class Part:
+    """The rows of one file, sheet or layer."""
+
+    table: pa.Table
+    geometry: NDArray | None = None  # A Shapely geometry of any type, or None, for each row.
+    crs: str | None = None
+    malformed: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table that a file offers. The name is empty in formats that hold only one."""
+
+    name: str
+    read: Callable[[], Part]
+    cases: bool = True  # False for a layer that holds no points.
+
+
+class Allowance:
+    """Counts the bytes unpacked from one source, however its archives are nested."""
+
+    def __init__(self) -> None:
+        self._spent = 0
+
+    def spend(self, size: int) -> None:
+        self._spent += size
+        if self._spent > MAX_UNPACKED:
+            raise CaseheatError(
+                f"The data unpacks to over {MAX_UNPACKED / 1e9:g} GB, which is the limit; "
+                "export fewer columns or a shorter period."
+            )
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise CaseheatError(
+            f"The data is over {MAX_BYTES / 1e9:g} GB, which is the limit; "
+            "compress it, or export fewer columns or a shorter period."
+        )
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise CaseheatError(
+            f"The file has over {MAX_COLUMNS:,} columns, which is the limit; export fewer."
+        )
+
+
+def unrelated(what: str) -> CaseheatError:
+    return CaseheatError(f"The file is {what}; export the cases as {FORMATS}.")
+
+
+def damaged(kind: str) -> CaseheatError:
+    return CaseheatError(f"The {kind} is cut off or damaged; download or export it again.")
+
+
+@contextmanager
+def intact(kind: str, *errors: type[BaseException]) -> Iterator[None]:
+    """Report a library's `errors` as damage to the file."""
+    try:
+        yield
+    except CaseheatError:
+        raise
+    except errors as error:
+        raise damaged(kind) from error

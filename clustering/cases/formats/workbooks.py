@@ -1,0 +1,85 @@
+"""Excel and OpenDocument workbooks, through calamine."""
+
+import io
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+import pyarrow as pa
+
+from clustering.cases.formats import layout
+from clustering.cases.formats.columns import from_cells, spell
+from clustering.cases.formats.parts import Part, Sheet, check_columns, intact
+from clustering.errors import CaseheatError
+
+MAX_CELLS = 125_000_000  # 4 GB, at calamine's 32 bytes for a cell.
+_CELL = rb'<(?:\w+:)?c r="%b"[^>]*(?<!/)>(?!</)'
+
+
+def find_worksheets(data: bytes) -> list[Sheet]:
+    """Offer every sheet that is not empty."""
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+    with intact("workbook", CalamineError, OSError):
+        try:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        except PasswordError:
+            raise CaseheatError("The workbook has a password; save it without one.") from None
+        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+    if not any(sheet.height for sheet in sheets):
+        raise CaseheatError("The workbook is empty; choose one with a row per case.")
+    return [Sheet(sheet.name, partial(_read_sheet, sheet)) for sheet in sheets if sheet.height]
+
+
+def check_extent(xml: bytes) -> None:
+    """Refuse a sheet whose cells lie so far apart that laying it out would exhaust memory."""
+    width = 26
+    for letters in set(re.findall(_CELL % rb"([A-Z]{2,3})\d+", xml)):
+        width = max(width, sum((c - 64) * 26**at for at, c in enumerate(reversed(letters))))
+    check_columns(width)
+    if width * 2**20 > MAX_CELLS:
+        height = max(map(int, re.findall(_CELL % rb"[A-Z]+(\d{5,9})", xml)), default=0)
+        if width * height > MAX_CELLS:
+            raise CaseheatError(
+                f"A sheet spans over {MAX_CELLS:,} cells, which is the limit; "
+                "delete any cells far from the table, or save it as CSV."
+            )
+
+
+def _read_sheet(sheet: Any) -> Part:
+    check_columns(sheet.width)
+    return read_grid(sheet.to_python(empty_as_none=True))
+
+
+def read_grid(grid: Sequence[Sequence[Any]]) -> Part:
+    """Find the table among rows of cells, in which None is empty."""
+    grid = [row if row.count(None) < len(row) else () for row in grid]
+    head = _spelt(grid[: layout.HEAD_ROWS])
+    start, has_header = layout.find_start(head)
+    header = list(grid[start]) if has_header else []
+    body = grid[start + has_header :]
+    width = max(map(len, grid))
+    check_columns(width)
+    tail = _spelt(body[-layout.TAIL_ROWS :])
+    footer = tail[len(tail) - layout.count_footer(tail, width) :]
+    rows = [row for row in body[: len(body) - len(footer)] if row and row != header]
+    names = _spelt([header + [None] * (width - len(header))])[0]
+    columns = [_column(cells[1:]) for cells in zip_longest(names, *rows)]
+    notes = layout.describe_start(head, start, has_header)
+    table = layout.drop_unused(pa.table(columns, names=names))
+    return Part(table, notes=notes + layout.describe_skipped(footer, "below"))
+
+
+def _spelt(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
+    return [list(map(spell, row)) for row in rows]
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    column = from_cells(cells)
+    if pa.types.is_floating(column.type):
+        with suppress(pa.ArrowInvalid):  # A sheet stores ids and codes as floats too.
+            return column.cast(pa.int64())
+    return column
