@@ -4,15 +4,16 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard.inputs import inputs
+from dashboard.reading.questions import interrupt
 from dashboard.sidebar import link
-from dashboard.sidebar.data import why_no_data
 from dashboard.sidebar.frame import draw_frame
-from dashboard.views import clusters, compare
+from dashboard.views import clusters, compare, data
 from dashboard.widgets import screen
 from dashboard.widgets.text import headline
 
 HERE = Path(__file__).parent
-VIEWS = {"Clusters": clusters.show, "Compare": compare.show}
+VIEWS = {"Clusters": clusters.show, "Compare": compare.show, "Data": data.show}
 
 st.set_page_config("caseheat", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=310)
 st.logo(str(HERE / "logo.svg"), size="large")
@@ -22,14 +23,18 @@ st.html(HERE / "page.css")
 def show_view() -> None:
     if frame:
         VIEWS[view.title](frame)
+    elif view.title == "Data":
+        data.show(None)
     else:
-        headline("No cases to show yet", why_no_data())
+        headline("No cases to show yet", inputs().newest.problem)
 
 
-pages = [st.Page(show_view, title=title, url_path=title.lower()) for title in VIEWS]
-view = st.navigation(pages, position="top")
+pages = {title: st.Page(show_view, title=title, url_path=title.lower()) for title in VIEWS}
+view = st.navigation(list(pages.values()), position="top")
 link.enter(view.title)
-frame = draw_frame()
+frame = draw_frame(pages["Data"])
+if view.title != "Data":  # That view has the question at its top.
+    interrupt(inputs().newest)
 with st.container(key="view"):
     view.run()
 screen.report_drawn()

@@ -4,17 +4,19 @@ The page draws it, and not a view, since Streamlit forgets a view's controls whe
 """
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.navigation.page import StreamlitPage
 
 from clustering.cases.options import Filters, ReadOptions
 from clustering.settings import Settings
+from dashboard.inputs import Dataset, inputs
 from dashboard.serve import LAUNCH
 from dashboard.sidebar import link
-from dashboard.sidebar.data import Dataset, choose_data
+from dashboard.sidebar.data import choose_data
 from dashboard.sidebar.filters import choose_filters
-from dashboard.widgets.text import say
 
 
 @dataclass(frozen=True)
@@ -30,35 +32,41 @@ class Frame:
     def subject(self) -> str:
         """Which cases the view shows, so that a picture of it stands by itself."""
         parts, filters = [self.dataset.name], self.filters
-        if len(filters.categories) > 2:
-            parts.append(f"{len(filters.categories)} categories")
-        elif filters.categories:
-            parts.append(" and ".join(filters.categories))
+        sheets = self.dataset.reading.sheets
+        for names, plural in ((sheets, "sheets or layers"), (filters.categories, "categories")):
+            if names:
+                parts.append(f"{len(names)} {plural}" if len(names) > 2 else " and ".join(names))
         if days := self.dataset.cases.date_range:
             first, last = filters.start or days[0], filters.end or days[1]
-            parts.append(f"{first.day} {first:%b %Y} to {last.day} {last:%b %Y}")
+            parts.append(period(first, last, self.dataset.cases.time_precision))
+        if filters.once_per_place:
+            parts.append("each place counted once")
         return " · ".join(parts)
 
     def write_link(self, settings: Settings, page: dict[str, str]) -> None:
         """Put the data, `settings` and the open view's own choices in the address."""
         kind = self.dataset.kind
-        if kind != "sample" or LAUNCH.path:
+        if kind != "sample" or LAUNCH.paths:
             page = page | {"data": kind}
         # How to read an upload must not be applied, after a reload, to the file named at the start.
-        link.write(settings if kind == "file" else replace(settings, reading=ReadOptions()), page)
+        link.write(replace(settings, reading=ReadOptions()) if kind == "upload" else settings, page)
 
 
-def draw_frame() -> Frame | None:
+def period(first: date, last: date, precision: str | None) -> str:
+    """Spell a range of days no more finely than the file knows them."""
+    form = {"year": "{0:%Y}", "month": "{0:%b %Y}"}.get(precision or "", "{0.day} {0:%b %Y}")
+    return " to ".join(dict.fromkeys([form.format(first), form.format(last)]))
+
+
+def draw_frame(data_view: StreamlitPage) -> Frame | None:
     """Draw the data controls and the filters. Return None while there are no cases."""
     with st.sidebar:
         with st.container():
-            dataset = choose_data()
+            dataset = choose_data(data_view)
             link.draw_problems(dataset.kind if dataset else None)
         if not dataset:
             return None
         above = st.container()
-        filters = choose_filters(dataset)
+        filters = choose_filters(dataset, inputs().shown)
         below = st.container()
-        for note in dataset.cases.audit.notes:
-            say(note)
     return Frame(dataset, filters, above, below)

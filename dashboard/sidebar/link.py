@@ -12,6 +12,7 @@ from dashboard.widgets.text import say
 _VIEW_KEYS = {
     "Clusters": ("basemap", "colour", "hide", "scale"),
     "Compare": ("methods", "k", "tuning"),
+    "Data": (),
 }
 _PAGE_KEYS = ("data", *(key for keys in _VIEW_KEYS.values() for key in keys))
 
@@ -27,7 +28,7 @@ class Link:
     @property
     def data(self) -> str:
         """Which cases the link's filters belong to: sample, file or upload."""
-        return self.page.get("data", "file" if LAUNCH.path else "sample")
+        return self.page.get("data", "file" if LAUNCH.paths else "sample")
 
 
 def opened() -> Link:

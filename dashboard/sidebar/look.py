@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from dashboard.inputs import Dataset
 from dashboard.maps.style import OPENSTREETMAP, Basemap
 from dashboard.sidebar import link
-from dashboard.sidebar.data import Dataset
 from dashboard.widgets.text import say
 
 LAYERS = ("Heat", "Outlines", "Centres")

@@ -11,11 +11,11 @@ from clustering.catalog import ALGORITHMS
 from clustering.clusters.summary import Clusters
 from clustering.errors import CaseheatError
 from clustering.settings import Settings
+from dashboard.inputs import Dataset
 from dashboard.maps import layers, tiles
 from dashboard.maps.camera import Camera
 from dashboard.maps.chart import draw_legend, draw_map
 from dashboard.maps.style import map_style
-from dashboard.sidebar.data import Dataset
 from dashboard.sidebar.frame import Frame
 from dashboard.sidebar.look import Look, choose_look, remember_scale
 from dashboard.sidebar.method import choose_method, remember_pace

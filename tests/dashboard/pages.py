@@ -56,8 +56,27 @@ class Visit:
     def query(self):
         return parse_qs(urlsplit(self.page.url).query)
 
-    def upload(self, path):
-        self.page.locator("input[type=file]").set_input_files(path)
+    def upload(self, *paths):
+        self.rest()
+        self.page.locator("input[type=file]").set_input_files(paths)
+
+    def switch(self, view):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=view).click()
+
+    def shows(self, text, within="body"):
+        self.page.locator(within).get_by_text(text).first.wait_for()
+        self.rest()
+
+    def pick(self, label, typed, option=None):
+        """Search a menu, and click the first option that has those words."""
+        menu = self.page.get_by_role("combobox", name=label).first
+        menu.click()
+        menu.fill(typed)
+        self.page.get_by_role("option", name=option or typed).first.click()
+
+    def answer(self):
+        """Apply the answer to the question over the page."""
+        self.page.get_by_role("button", name="Use this").click()
 
     def download(self, label):
         """Return the file behind an entry of the Download menu."""

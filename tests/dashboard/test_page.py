@@ -29,7 +29,7 @@ def show(tmp_path, monkeypatch):
     def run(text, **query):
         path = tmp_path / "cases.csv"
         path.write_text(text, encoding="utf-8")
-        monkeypatch.setattr(LAUNCH, "path", path)
+        monkeypatch.setattr(LAUNCH, "paths", (path,))
         monkeypatch.setattr(LAUNCH, "settings", Settings())
         page = AppTest.from_file(
             Path(dashboard.__file__).with_name("page.py"), default_timeout=PATIENCE_S
@@ -107,8 +107,8 @@ def test_a_file_without_cases_gets_a_sentence(show):
 
 def test_projected_coordinates_are_asked_about(show):
     page = show("x,y\n2683000,1248000\n2683500,1248500\n")
-    assert "Enter their coordinate system" in words(page)
-    page.text_input[0].set_value("EPSG:2056").run()
+    next(menu for menu in page.selectbox if "system" in menu.label).set_value("EPSG:2056").run()
+    next(button for button in page.button if button.label == "Use this").click().run()
     for centre in layer(page, "centres"):
         assert centre["at"] == pytest.approx([8.54, 47.38], abs=0.01)
 

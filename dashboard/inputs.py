@@ -1,0 +1,135 @@
+"""What a visitor can look at, and how each input is to be read.
+
+Controls keep no reading state of their own. They show `Input.reading`, so whatever sets that
+field, as in `inputs().newest.change(crs="EPSG:2056")`, is followed by the whole page.
+"""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+import sample_data
+from clustering.analysis import analyse
+from clustering.cases import Cases
+from clustering.cases.options import NeedsAnswer, Question, ReadOptions, Upload
+from clustering.errors import CaseheatError
+from clustering.settings import Settings
+from dashboard.serve import LAUNCH
+from dashboard.sidebar import link
+
+# A full PROJ definition can name files on the server, so a visitor may give only a code.
+_CRS_CODE = re.compile(r"([A-Z]{3,8}:)?[0-9]{1,8}|GCJ-?02|BD-?09", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Cases that have been read. `kind` is sample, file or upload."""
+
+    kind: str
+    name: str
+    cases: Cases
+    reading: ReadOptions
+
+
+@dataclass
+class Input:
+    """One or several files, the reading asked for, and the last reading that worked."""
+
+    kind: str
+    name: str
+    source: tuple[Path, ...] | tuple[Upload, ...]
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    once_per_place: bool = False
+    dataset: Dataset | None = None
+    problem: str = ""  # Why `reading` does not work.
+    question: Question | None = None  # Cases may load with a question open, as on date order.
+    put_off: Question | None = None
+    tried: ReadOptions | None = None
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+    def change(self, **options: Any) -> None:
+        """Set fields of `reading`. They may be spelt as text, like a question's choices."""
+        self.reading = Settings(reading=self.reading).changed(**options).reading
+
+    def read(self) -> None:
+        """Read the cases, or keep the earlier ones and the reason."""
+        self.problem, self.question, self.tried = "", None, self.reading
+        try:
+            _check_crs(self.reading.crs)
+            cases = analyse(self.source, Settings(reading=self.reading)).all_cases
+        except CaseheatError as error:
+            self.problem = str(error)
+            self.question = error.question if isinstance(error, NeedsAnswer) else None
+        else:
+            self.dataset = Dataset(self.kind, self.name, cases, self.reading)
+            self.question = next(iter(cases.audit.questions), None)
+
+
+@dataclass
+class Inputs:
+    """The inputs by kind. An upload is the `arrival` until it is read, and replaces nothing."""
+
+    offered: dict[str, Input]
+    chosen: str
+    arrival: Input | None = None
+
+    @property
+    def shown(self) -> Input:
+        """The input that the map shows."""
+        return self.offered[self.chosen]
+
+    @property
+    def newest(self) -> Input:
+        """The input that questions and the Data view are about."""
+        return self.arrival or self.shown
+
+    def choose(self, kind: str) -> None:
+        self.chosen, self.arrival = kind, None
+
+    def receive(self, uploads: list[Upload]) -> None:
+        """Take files that are to be read as one."""
+        ordered = tuple(sorted(uploads, key=lambda upload: upload.name))
+        self.arrival = Input("upload", _name(ordered), ordered)
+
+    def discard_arrival(self) -> None:
+        self.arrival = None
+
+    def refresh(self) -> None:
+        """Read whatever has changed since the last run."""
+        for each in (self.shown, self.newest):
+            if each.tried != each.reading:
+                with st.spinner("Reading the cases…", show_time=True):
+                    each.read()
+        if self.arrival and self.arrival.dataset:
+            self.offered["upload"] = self.arrival
+            self.choose("upload")
+
+
+def inputs() -> Inputs:
+    """Return this visitor's inputs. They start from the link, or else from the command line."""
+    if "inputs" not in st.session_state:
+        offered = {"sample": Input("sample", sample_data.NAME, (sample_data.CASES,))}
+        if paths := LAUNCH.paths:
+            offered["file"] = Input("file", _name(paths), paths, LAUNCH.settings.reading)
+        opened = link.opened()
+        if linked := offered.get(opened.data):
+            linked.once_per_place = opened.settings.filters.once_per_place
+            if opened.settings.reading != ReadOptions():
+                linked.reading = opened.settings.reading
+        chosen = "file" if paths and opened.data != "sample" else "sample"
+        st.session_state["inputs"] = Inputs(offered, chosen)
+    return st.session_state["inputs"]
+
+
+def _name(files: tuple[Path | Upload, ...]) -> str:
+    return files[0].name if len(files) == 1 else f"{files[0].name} and {len(files) - 1} more"
+
+
+def _check_crs(crs: str | None) -> None:
+    if crs and crs != LAUNCH.settings.reading.crs and not _CRS_CODE.fullmatch(crs.strip()):
+        message = "Give the coordinate system as a code, such as EPSG:2056, or pick it by name."
+        raise NeedsAnswer(Question(message, "crs"))

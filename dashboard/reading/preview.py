@@ -1,0 +1,68 @@
+"""The first rows of an input, with the role of each column."""
+
+from dataclasses import asdict
+
+import pyarrow as pa
+
+from clustering.analysis import opened
+from clustering.errors import CaseheatError
+from dashboard.inputs import Input
+from dashboard.widgets.table import table
+from dashboard.widgets.text import say
+
+ROLES = {
+    "x": "Longitude or x",
+    "y": "Latitude or y",
+    "point": "Both in one column",
+    "time": "Date and time",
+    "category": "Category",
+    "id": "Case id",
+    "status": "Status",
+    "closed": "Closing time",
+    "place": "Place name",
+    "district": "District",
+    "weight": "Weight",
+}
+_ROWS, _COLUMNS, _LETTERS = 5, 100, 60
+
+
+def contents(chosen: Input) -> tuple[pa.Table | None, tuple[str, ...]]:
+    """Return the input's table, if it opens at all, and the sheets on offer."""
+    cases = chosen.dataset.cases if chosen.dataset else None
+    if cases is not None and not chosen.problem:
+        return cases.source.table, cases.source.sheets
+    try:
+        source = opened(chosen.source, chosen.reading)
+    except CaseheatError:
+        return None, () if cases is None else cases.source.sheets
+    return source.table, source.sheets
+
+
+def roles_of(chosen: Input) -> dict[str, tuple[str, ...]]:
+    """Return each role's columns: those in use, or those asked for while reading fails."""
+    found = asdict(chosen.dataset.cases.roles) if chosen.dataset else {}
+    if chosen.problem:
+        asked = {role: name for role, name in asdict(chosen.reading).items() if name is not None}
+        if asked.keys() & {"x", "y", "point"}:
+            found |= dict.fromkeys(("x", "y", "point"))
+        found |= asked
+    names = {role: found.get(role) or () for role in ROLES}
+    return {role: (name,) if isinstance(name, str) else name for role, name in names.items()}
+
+
+def draw_preview(rows: pa.Table, roles: dict[str, tuple[str, ...]]) -> None:
+    """Show the first rows as written. Columns with a role come first."""
+    names = rows.column_names
+    used = [name for columns in roles.values() for name in columns if name in names]
+    order = list(dict.fromkeys([*used, *names]))[:_COLUMNS]
+    labels = [", ".join(ROLES[role] for role in roles if name in roles[role]) for name in order]
+    first = rows.select(order).slice(0, _ROWS)
+    columns = [[_cell(value) for value in column.to_pylist()] for column in first.columns]
+    table([labels, order] if used else [order], zip(*columns, strict=True), "preview")
+    if len(names) > _COLUMNS:
+        say(f"The preview has {_COLUMNS} of the {len(names):,} columns.")
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    return text if len(text) <= _LETTERS else f"{text[:_LETTERS]}…"

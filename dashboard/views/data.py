@@ -1,0 +1,209 @@
+"""The Data view: what became of each row, and how the file was read."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from clustering.cases import Cases
+from clustering.cases.audit import Reason
+from clustering.cases.options import ReadOptions
+from clustering.errors import CaseheatError
+from clustering.outputs.tables import left_out_csv
+from dashboard.inputs import Input, inputs
+from dashboard.reading.controls import choose_conventions, choose_roles
+from dashboard.reading.preview import contents, draw_preview, roles_of
+from dashboard.reading.questions import ask
+from dashboard.sidebar import link
+from dashboard.sidebar.frame import Frame, period
+from dashboard.widgets.choice import held
+from dashboard.widgets.table import table
+from dashboard.widgets.text import counted, headline, say
+
+_REASONS: dict[str, str] = {
+    Reason.NO_COORDINATES: "no coordinates",
+    Reason.UNREADABLE: "coordinates that cannot be read",
+    Reason.PLACEHOLDER: "a placeholder for coordinates, such as 0, 0",
+    Reason.OUT_OF_RANGE: "coordinates that are not on Earth",
+    Reason.STRAY: "strays, far from all the rest",
+    Reason.MALFORMED: "not the same columns as the other rows",
+    Reason.NO_WEIGHT: "a missing or negative weight",
+    Reason.REPEATED_ID: "the same id as a row that is used",
+    Reason.PILE: "in a pile on one point",
+}
+_MOST_LISTED = 20
+
+
+def show(frame: Frame | None) -> None:
+    """Draw the view. It is about the newest file, even one that cannot be read."""
+    st.html(Path(__file__).with_suffix(".css"))
+    chosen = inputs().newest
+    cases = chosen.dataset.cases if chosen.dataset else None
+    with st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False):
+        _draw_top(chosen, cases)
+    with st.container(key="data"):
+        with st.container(key="trouble"):
+            if frame:
+                _write_link(frame)
+            _draw_trouble(chosen)
+        with st.container(key="account"):
+            if cases is not None:
+                left, right = st.columns(2, gap="large")
+                with left:
+                    _draw_sum(chosen, cases)
+                with right:
+                    _draw_understood(cases)
+        rows, sheets = contents(chosen)
+        with st.container():
+            if rows is not None:
+                roles = roles_of(chosen)
+                st.subheader("Columns", anchor=False)
+                draw_preview(rows, roles)
+                with st.container(key="roles"):
+                    choose_roles(chosen, rows.column_names, roles)
+        st.subheader("How the file is read", anchor=False)
+        with st.container(key="conventions"):
+            choose_conventions(chosen, sheets)
+        if cases is not None:
+            left, right = st.columns(2, gap="large")
+            with left:
+                _draw_piles(chosen, cases)
+            with right:
+                _draw_repeated_ids(chosen, cases)
+
+
+def _write_link(frame: Frame) -> None:
+    try:
+        reading, filters = frame.dataset.reading, frame.filters
+        frame.write_link(replace(link.opened().settings, reading=reading, filters=filters), {})
+    except CaseheatError as error:
+        say(str(error), "notice")
+
+
+def _draw_top(chosen: Input, cases: Cases | None) -> None:
+    def read_as(reading: ReadOptions) -> None:
+        chosen.reading = reading
+
+    if cases is not None:
+        used, read = cases.audit.rows_used, cases.audit.rows_read
+        headline(f"{used:,} of {counted(read, 'row')} used", chosen.name)
+    else:
+        title = "This file needs an answer" if chosen.question else "This file cannot be read"
+        headline(title, chosen.name)
+    if inputs().arrival:
+        st.button("Discard this file", on_click=inputs().discard_arrival)
+    if chosen.problem and chosen.dataset:
+        st.button("Undo", icon=":material/undo:", on_click=read_as, args=[chosen.dataset.reading])
+    elif chosen.reading != ReadOptions():
+        st.button("Forget my choices", on_click=read_as, args=[ReadOptions()])
+
+
+def _draw_trouble(chosen: Input) -> None:
+    if chosen.question:
+        with st.container(border=True):
+            ask(chosen, chosen.question)
+    elif chosen.problem:
+        say(chosen.problem, "notice")
+    if chosen.problem and chosen.dataset:
+        say("The figures here and the map are still those of the last reading that worked.")
+
+
+def _draw_sum(chosen: Input, cases: Cases) -> None:
+    audit = cases.audit
+    st.subheader("Every row accounted for", anchor=False)
+    lines = [("", f"{audit.rows_used:,}", "used")]
+    lines += [
+        ("+", f"{count:,}", f"left out: {_REASONS.get(reason, reason)}")
+        for reason, count in audit.excluded.items()
+    ]
+    if not audit.excluded:
+        lines.append(("+", "0", "left out"))
+    table([], [*lines, ("=", f"{audit.rows_read:,}", "read")], "sum")
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if audit.excluded:
+            st.download_button(
+                "Rows left out (CSV)",
+                partial(left_out_csv, cases),
+                "left-out.csv",
+                "text/csv",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        if Reason.STRAY in audit.excluded or chosen.reading.keep_strays:
+            _switch(chosen, "Restore the strays", "keep_strays")
+
+
+def _draw_understood(cases: Cases) -> None:
+    st.subheader("What was understood", anchor=False)
+    west, south, east, north = cases.bounds
+    facts = [("Place", f"Around {_position((west + east) / 2, (south + north) / 2, 2)}")]
+    if days := cases.date_range:
+        precision = f"To the {cases.time_precision}"
+        if cases.has_hour is None:
+            precision += ", with no time of day"
+        elif cases.time_precision not in ("hour", "minute"):
+            precision += ", with the time of day"
+        facts += [("Period", period(*days, cases.time_precision)), ("Precision", precision)]
+        facts.append(("Time zone", cases.time_zone or "Local, as written"))
+    else:
+        facts.append(("Period", "No dates are used"))
+    if cases.category_names:
+        facts.append(("Categories", f"{len(cases.category_names):,}"))
+    table([], facts, "facts")
+    for note in cases.audit.notes:
+        say(note)
+
+
+def _draw_piles(chosen: Input, cases: Cases) -> None:
+    st.subheader("Piles on one point", anchor=False)
+    piles = cases.repeats.piles
+    if piles:
+        say(
+            f"{counted(sum(pile.cases for pile in piles), 'case')} on "
+            f"{counted(len(piles), 'point')}. A pile is often a default address, such as a "
+            "police station, and can look like a hotspot."
+        )
+    else:
+        say("No point holds an unusual share of the cases.")
+    with st.container(horizontal=True, gap="medium"):
+        if piles or chosen.reading.drop_piles:
+            _switch(chosen, "Leave out the piles", "drop_piles")
+        st.toggle(
+            "Count each place once",
+            help="Maps where cases occur, however many each point has. It applies to every view.",
+            **held("once", chosen.once_per_place, partial(setattr, chosen, "once_per_place")),
+        )
+    if piles:
+        lines = [
+            (f"{pile.cases:,}", _position(pile.lon, pile.lat, 5), pile.place)
+            for pile in piles[:_MOST_LISTED]
+        ]
+        table([("Cases", "Point", "Place")], lines, "counts")
+
+
+def _draw_repeated_ids(chosen: Input, cases: Cases) -> None:
+    st.subheader("Repeated ids", anchor=False)
+    repeats = cases.repeats
+    if repeats.ids:
+        say(
+            f"Another row's id comes again in {counted(repeats.repeated_rows, 'row')}. Files "
+            "may overlap, or a case may have a row for each offence or person."
+        )
+    else:
+        say("No id is repeated." if cases.roles.id else "No column is chosen as the case id.")
+    if repeats.ids or chosen.reading.drop_repeated_ids:
+        _switch(chosen, "Keep one row for each id", "drop_repeated_ids")
+    if repeats.ids:
+        lines = [(f"{rows:,}", str(name)) for name, rows in repeats.ids]
+        table([("Rows", "Most repeated ids")], lines, "counts")
+
+
+def _switch(chosen: Input, label: str, option: str) -> None:
+    value = getattr(chosen.reading, option)
+    st.toggle(label, **held(option, value, lambda on: chosen.change(**{option: on})))
+
+
+def _position(lon: float, lat: float, digits: int) -> str:
+    north, east = "S" if lat < 0 else "N", "W" if lon < 0 else "E"
+    return f"{abs(lat):.{digits}f}° {north}, {abs(lon):.{digits}f}° {east}"
