@@ -15,7 +15,8 @@ def gcj02_from_wgs84(lonlat: Floats) -> Floats:
     x, y = lon - 105, lat - 35
 
     def waves(along: Floats, *terms: tuple[float, float]) -> Floats:
-        return sum(size * np.sin(along * np.pi / length) for size, length in terms) * 2 / 3
+        sines = [size * np.sin(along * np.pi / length) for size, length in terms]
+        return np.sum(sines, axis=0) * 2 / 3
 
     ripple = waves(x, (20, 1 / 6), (20, 1 / 2))
     east = 300 + x + 2 * y + 0.1 * x * x + 0.1 * x * y + 0.1 * np.sqrt(np.abs(x))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -25,31 +26,32 @@ _PART = r"\d+(?:[.,]\d+)?"
 # "O" is left out: it is east in German and Dutch, and west in French, Spanish and Italian.
 _SIDE = "[NSEW]|[北南][纬緯]|[东東西][经經]"
 _ANGLE = (
-    rf"(?i)^(?P<before>{_SIDE})?\s*(?P<sign>[+-]?)(?P<degrees>{_PART})(?:[°od度:\s]+"
+    rf"(?i)^(?P<before>{_SIDE})?\s*(?P<sign>[+-]?)(?P<degrees>{_PART})(?:[°d度:\s]+"
     rf"(?:(?P<minutes>{_PART})(?:['分:\s]+(?:(?P<seconds>{_PART})\s*(?:''|[\"”秒])?)?)?)?)?"
     rf"\s*(?P<after>{_SIDE})?$"
 )
-_LOOSE = r"""[NSEW]?[\s+-]*\d[\d.\s°o'"]*[NSEW]?"""
+_LOOSE = r"""[NSEW]?[\s+-]*\d[\d.\s°'"]*[NSEW]?"""
 _HEIGHT = rf"(?:\s*,\s*{_NUMBER})?"
 _LAT, _LON = (rf"""\b{key}['"]\s*:\s*['"]?""" for key in ("lat(?:itude)?", "l(?:on|ng|ongitude)"))
-# Each way to write a point, and whether it has the latitude first. None: it is written both ways.
-_FORMS: list[tuple[str, bool | None]] = [
+# Each way to write a point, and whether it has the latitude first. Where that is not fixed, the
+# column's name may say, and failing that the custom of portals to write "(lat, lon)".
+_FORMS: list[tuple[str, bool | Literal["name", "custom"]]] = [
     (
         rf"(?i)^(?:SRID=\d+;\s*)?(?:MULTI)?POINT[\sZM]*[(\s]+(?P<a>{_NUMBER})[\s,]+"
         rf"(?P<b>{_NUMBER})(?:\s+{_NUMBER}){{0,2}}[\s)]+$",
         False,
     ),
     (rf"^c\((?P<a>{_NUMBER}),\s*(?P<b>{_NUMBER})\)$", False),  # A geometry saved by R.
-    (rf"\(\s*(?P<a>{_LOOSE})\s*,\s*(?P<b>{_LOOSE})\s*\)$", True),
-    (rf"\(\s*(?P<a>[+-]?{_PART})\s*(?:;|,\s)\s*(?P<b>[+-]?{_PART})\s*\)$", True),
+    (rf"\(\s*(?P<a>{_LOOSE})\s*,\s*(?P<b>{_LOOSE})\s*\)$", "custom"),
+    (rf"\(\s*(?P<a>[+-]?{_PART})\s*(?:;|,\s)\s*(?P<b>[+-]?{_PART})\s*\)$", "custom"),
     (rf"""coordinates['"]\s*:\s*\[\s*(?P<a>{_NUMBER})\s*,\s*(?P<b>{_NUMBER})""", False),
     (rf"(?is){_LAT}(?P<a>{_NUMBER}).*{_LON}(?P<b>{_NUMBER})", True),
     (rf"(?is){_LON}(?P<a>{_NUMBER}).*{_LAT}(?P<b>{_NUMBER})", False),
-    (rf"^\[\s*(?P<a>{_NUMBER})\s*,\s*(?P<b>{_NUMBER}){_HEIGHT}\s*\]$", None),
-    (rf"^(?P<a>[+-]?{_PART})\s*(?:[;|/]|,?\s)\s*(?P<b>[+-]?{_PART})$", None),
-    (rf"^(?P<a>{_LOOSE})\s*[,;]\s*(?P<b>{_LOOSE})$", None),
-    (r"^(?P<a>\d[^NSEW]*[NSEW])\s*(?P<b>\d[^NSEW]*[NSEW])$", None),
-    (r"^(?P<a>[NSEW][^NSEW]+)(?P<b>[NSEW][^NSEW]+)$", None),
+    (rf"^\[\s*(?P<a>{_NUMBER})\s*,\s*(?P<b>{_NUMBER}){_HEIGHT}\s*\]$", "name"),
+    (rf"^(?P<a>[+-]?{_PART})\s*(?:[;|/]|,?\s)\s*(?P<b>[+-]?{_PART})$", "name"),
+    (rf"^(?P<a>{_LOOSE})\s*[,;]\s*(?P<b>{_LOOSE})$", "name"),
+    (r"^(?P<a>\d[^NSEW]*[NSEW])\s*(?P<b>\d[^NSEW]*[NSEW])$", "name"),
+    (r"^(?P<a>[NSEW][^NSEW]+)(?P<b>[NSEW][^NSEW]+)$", "name"),
 ]
 _NO_POINT = (
     r"(?i)^(POINT[\sZM]*EMPTY|[\s,;()\[\]{}]*|\(?(NA|NaN|None|null), ?(NA|NaN|None|null)\)?)$"
@@ -78,8 +80,9 @@ def read_pairs(table: pa.Table, names: tuple[str, ...], projected: bool) -> Pair
     if len(names) == 2:
         return _read_axes(table[names[0]], table[names[1]], projected, said)
     written = as_text(table[names[0]])
-    first, second, by_form = _split(written)
-    pairs = _read_axes(first, second, projected, said if by_form is None else by_form)
+    custom = True if said is None and not projected else said
+    first, second, said = _split(written, {"name": said, "custom": custom})
+    pairs = _read_axes(first, second, projected, said)
     blank = pairs.blank.copy()
     unsplit = written.filter(blank)
     blank[pairs.blank] = is_blank(unsplit) | fits(unsplit, _NO_POINT)
@@ -93,8 +96,8 @@ def _read_axes(
 ) -> Pairs:
     thousands = _thousands(first, second) if projected else ""
     read = partial(_read_axis, thousands=thousands)
-    (a, no_a, a_is_lat), (b, no_b, b_is_lat) = run_each(read, (first, second))
-    return Pairs(a, b, no_a | no_b, a_is_lat if a_is_lat != b_is_lat else said)
+    (a, no_a, a_north), (b, no_b, b_north) = run_each(read, (first, second))
+    return Pairs(a, b, no_a | no_b, a_north > b_north if abs(a_north - b_north) > 0.25 else said)
 
 
 def _thousands(*columns: pa.ChunkedArray) -> str:
@@ -107,12 +110,12 @@ def _thousands(*columns: pa.ChunkedArray) -> str:
     return thousands_mark(tidy(cells)) or ","
 
 
-def _read_axis(column: pa.ChunkedArray, thousands: str) -> tuple[Floats, Mask, bool]:
-    """Return the numbers, the blanks, and whether hemisphere letters mark most as latitudes."""
+def _read_axis(column: pa.ChunkedArray, thousands: str) -> tuple[Floats, Mask, float]:
+    """Return the numbers, the blanks, and the share marked N or S less that marked E or W."""
     numbers, blank = read_numbers(column, thousands)
     odd = np.isnan(numbers) & ~blank
     if not odd.any():
-        return numbers, blank, False
+        return numbers, blank, 0
     parts = pc.extract_regex(tidy(as_text(column.filter(odd))), _ANGLE).flatten()
     before, sign, *amounts, after = (part.fill_null("") for part in parts)
     degrees, minutes, seconds = (read_numbers(amount, "")[0] for amount in amounts)
@@ -123,18 +126,21 @@ def _read_axis(column: pa.ChunkedArray, thousands: str) -> tuple[Floats, Mask, b
     )
     sound = (minutes < 60) & (seconds <= 60) & ((minutes == 0) | (degrees % 1 == 0))
     numbers[odd] = np.where(sound, angles, np.nan)
-    marked = np.count_nonzero(fits(side, "(?i)[NS北南]"))
-    return numbers, blank, bool(marked > np.count_nonzero(~blank) / 2)
+    marked = fits(side, "(?i)[NS北南]").sum() - fits(side, "(?i)[EW东東西]").sum()
+    return numbers, blank, float(marked / np.count_nonzero(~blank))
 
 
-def _split(text: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray, bool | None]:
+def _split(
+    text: pa.ChunkedArray, orders: dict[str, bool | None]
+) -> tuple[pa.ChunkedArray, pa.ChunkedArray, bool | None]:
     """Return each cell's halves, null where it has none, and the order of the commonest form."""
     waiting = np.flatnonzero(pc.not_equal(text, "").to_numpy())
     cells = text.take(waiting)
     found = []
     for is_tidy in (False, True):
         cells = tidy(cells) if is_tidy else cells
-        for pattern, lat_first in _FORMS:
+        for pattern, order in _FORMS:
+            lat_first = order if isinstance(order, bool) else orders[order]
             halves = pc.extract_regex(cells, pattern)
             if halves.null_count < len(halves):
                 hit = halves.is_valid().to_numpy()
@@ -150,6 +156,6 @@ def _split(text: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray, boo
         turned = {lat_first, usual} == {True, False}
         for axis, half in zip(chunks, halves[::-1] if turned else halves, strict=True):
             axis.extend(half.chunks)
-    order = pa.array(places, mask=places < 0)
-    first, second = (pa.chunked_array(axis, pa.string()).take(order) for axis in chunks)
+    back = pa.array(places, mask=places < 0)
+    first, second = (pa.chunked_array(axis, pa.string()).take(back) for axis in chunks)
     return first, second, usual

@@ -50,7 +50,8 @@ def assign_roles(table: pa.Table, options: ReadOptions, crs: str | None) -> Role
     probe = _probe(table)
     located = locate(probe, replace(options, **chosen), find_system(crs))
     probe = probe.drop_columns(list(located))
-    roles = chosen | dict(zip(("x", "y", "point"), _spread(located), strict=True))
+    roles = {role: name for role, name in chosen.items() if role not in ("x", "y", "point")}
+    roles.update(zip(("x", "y") if len(located) == 2 else ("point",), located, strict=True))
     if "time" not in roles:
         roles["time"] = propose_time(probe)
     if "closed" not in roles:
@@ -64,10 +65,6 @@ def assign_roles(table: pa.Table, options: ReadOptions, crs: str | None) -> Role
                 names += _states(probe, free)
             roles[role] = _best(probe, names, suits, words_first=role != "id")
     return Roles(**{role: name for role, name in roles.items() if name})
-
-
-def _spread(located: tuple[str, ...]) -> tuple[str | None, ...]:
-    return (*located, None) if len(located) == 2 else (None, None, *located)
 
 
 def _find(chosen: str, names: list[str]) -> str:

@@ -99,8 +99,8 @@ def _describe(crs: CRS) -> System:
     if crs.equals("EPSG:4326", ignore_axis_order=True):
         return WGS84
     transformer = Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-    area = crs.area_of_use
-    return System(crs.name, crs.is_projected, area and area.bounds, partial(transform, transformer))
+    area = crs.area_of_use.bounds if crs.area_of_use else None
+    return System(crs.name, crs.is_projected, area, partial(transform, transformer))
 
 
 @cache

@@ -42,8 +42,10 @@ def is_blank(text: pa.ChunkedArray) -> Mask:
 
 
 def tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Spell digits, signs and spaces in ASCII, and drop what marks a spreadsheet cell as text."""
+    """Spell digits, signs and spaces in ASCII, and drop currency and a cell's marks of text."""
+    text = pc.replace_substring_regex(text, "[º˚]", "°")  # NFKC would make them other things.
     text = pc.utf8_normalize(text, "NFKC")
+    text = pc.replace_substring_regex(text, r"\p{Sc}", "")
     text = pc.replace_substring_regex(text, "[−–‒‐]", "-")
     text = pc.replace_substring_regex(text, "[’‘′]", "'")
     return pc.replace_substring_regex(text, r"""^[\s']*(?:=?"(.*)"\s*$)?|\s+$""", r"\1")

@@ -126,7 +126,7 @@ DISTRICT = Naming(
 
 def names_say_lat_first(names: tuple[str, ...]) -> bool | None:
     """Read the order from two columns' names, or from one such as `lat_lon`."""
-    spelt = " ".join(map(words, names))
+    spelt = re.sub("([经經])(?=[纬緯])", r"\1度", " ".join(map(words, names)))
     spelt = re.sub(r"(lat)(?=lo?ng?)|(lon|lng|long)(?=lat)", r"\1\2 ", spelt)
     if re.fullmatch("geo point(?: 2d)?", spelt):  # On Opendatasoft's portals.
         return True
