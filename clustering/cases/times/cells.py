@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from clustering.cases.times.shapes import FIELDS, NUMBER, Layout, parse_shape
+from clustering.cases.times.shapes import FIELDS, NUMBER, PADDING, Layout, parse_shape
 from clustering.cases.values import as_text
 from clustering.spatial.kernels import Floats, Ints, kernel, run_each
 
@@ -28,7 +28,7 @@ class Stamps:
     days: Ints  # Since 1970.
     clocks: Ints  # Seconds since midnight.
     offsets: Ints  # Seconds ahead of UTC.
-    unit: str = "day"  # The finest part of the date that is written.
+    unit: str = "day"  # The finest part of the date that most rows have.
 
     @property
     def dated(self) -> NDArray[np.bool_]:
@@ -47,12 +47,22 @@ class Cells:
         for piece, shapes in run_each(_mask, pieces):
             self._pieces.append(piece)
             masked.append(shapes)
-        self.text = pa.chunked_array(self._pieces, pa.string())
+        self._text = pa.chunked_array(self._pieces, pa.string())
         encoded = pa.chunked_array(masked, pa.string()).dictionary_encode().combine_chunks()
-        self._codes = encoded.indices.to_numpy().astype(np.int32)
-        self._shapes: list[str] = encoded.dictionary.to_pylist()
-        self.layouts = [parse_shape(shape) for shape in self._shapes]
-        self.numeric = self.rows([bool(NUMBER.fullmatch(shape)) for shape in self._shapes])
+        kinds: dict[tuple[bool, bool, str], int] = {}
+        self.layouts: list[Layout] = []
+        recode = np.zeros(len(encoded.dictionary), np.int32)
+        for position, shape in enumerate(encoded.dictionary.to_pylist()):
+            layout = parse_shape(shape)
+            # Free text has a shape for every row, so those that are no time share their layouts.
+            kind = "0" in shape, bool(NUMBER.fullmatch(shape)), shape if layout.spans else ""
+            if kind not in kinds:
+                kinds[kind] = len(kinds)
+                self.layouts.append(layout)
+            recode[position] = kinds[kind]
+        self._codes = recode[encoded.indices.to_numpy()]
+        self._has_digit = [has_digit for has_digit, _, _ in kinds]
+        self.numeric = self.rows([is_number for _, is_number, _ in kinds])
 
     def rows(self, by_shape: list[bool]) -> NDArray[np.bool_]:
         """Spread an answer for each of `layouts` over the rows."""
@@ -64,14 +74,14 @@ class Cells:
         """Return how many cells hold a digit."""
         if self._typed:
             return len(self._column) - self._column.null_count
-        return int(self.rows(["0" in shape for shape in self._shapes]).sum())
+        return int(self.rows(self._has_digit).sum())
 
     def numbers(self) -> Floats:
         """Return the cells that are plain numbers, and NaN for the others."""
         numbers = np.full(len(self._column), np.nan)
         if self.numeric.any():
-            text = pc.replace_substring(self.text.filter(pa.array(self.numeric)), ",", ".")
-            text = pc.utf8_trim(pc.utf8_trim_whitespace(text), "\"' ")
+            text = pc.replace_substring(self._text.filter(pa.array(self.numeric)), ",", ".")
+            text = pc.utf8_trim(text, PADDING)
             numbers[self.numeric] = text.cast(pa.float64()).to_numpy()
         return numbers
 
@@ -96,13 +106,18 @@ class Cells:
             _read_counts(self.numbers(), found)
         days, clocks, offsets, units = found
         days = plausible(days)
-        return Stamps(days, clocks, offsets, UNITS[units.max(initial=0, where=days != NONE)])
+        dated = days != NONE
+        unit = max((2, 1, 0), key=lambda unit: np.count_nonzero(dated & (units == unit)))
+        days[units < unit] = NONE  # Among full dates, a bare 2024 does not mean 1 January.
+        return Stamps(days, clocks, offsets, UNITS[unit])
 
 
-def plausible(days: Ints) -> Ints:
+def plausible(days: Ints) -> NDArray[np.int32]:
     """Drop what programs write for "no date": year 1, year 9999 and Excel's day zero."""
     unset = (days == _EXCEL_ZERO) | (days == _EXCEL_ZERO + 1)
-    return np.where((days < _FIRST_DAY) | (days > _LAST_DAY) | unset, NONE, days).astype(np.int32)
+    return np.where((days < _FIRST_DAY) | (days > _LAST_DAY) | unset, NONE, days).astype(
+        np.int32, copy=False
+    )
 
 
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -120,9 +135,8 @@ def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _buffers(text: pa.StringArray) -> tuple[Ints, Ints]:
     _, offsets, characters = text.buffers()
     starts = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-    return np.frombuffer(characters or b"", np.uint8)[starts[0] : starts[-1]].copy(), (
-        starts - starts[0]
-    )
+    used = np.frombuffer(characters or b"", np.uint8)[starts[0] : starts[-1]]
+    return used.copy(), starts - starts[0]
 
 
 def _mask(text: pa.StringArray) -> tuple[pa.StringArray, pa.StringArray]:

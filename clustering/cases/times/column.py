@@ -50,11 +50,11 @@ def read_times(
     label, parts = listed(list(names)), assign_parts(table, names)
     if "date" in parts:
         try:
-            stamps, day_first = read_dates(Cells(table[parts["date"]]), parts["date"], day_first)
+            stamps, order = read_dates(Cells(table[parts["date"]]), parts["date"], day_first)
         except NeedsAnswer as asked:
             return TimeColumn(question=asked.question)
     else:
-        stamps, day_first = join_date(table, parts), None
+        stamps, order = join_date(table, parts), ""
     if not stamps.dated.any():
         note = f"No date in {label} can be read; choose another column, or write 2024-03-31."
         return TimeColumn(notes=(note,))
@@ -70,6 +70,8 @@ def read_times(
     values = seconds.view("datetime64[s]")
     values[~dated] = np.datetime64("NaT")
     notes = []
+    if order == "ymd":
+        notes.append(f"The dates in {label} were read year-first, so 24-03-31 is 31 March 2024.")
     if zone:
         source = "as chosen" if chosen else "the time zone at these cases"
         notes.append(
@@ -83,6 +85,7 @@ def read_times(
         )
     precision = _precision(stamps, has_hour)
     has_any = has_hour if has_hour.any() else None
+    day_first = {"dmy": True, "mdy": False}.get(order)
     return TimeColumn(values, precision, has_any, zone, day_first, tuple(notes))
 
 

@@ -7,28 +7,31 @@ from clustering.cases.times.cells import Cells, Stamps
 from clustering.spatial.kernels import Ints
 
 
-def read_dates(cells: Cells, name: str, day_first: bool | None) -> tuple[Stamps, bool | None]:
-    """Return the stamps, and whether days came first. That is None where it does not matter."""
-    open_rows = cells.rows(["first" in layout.spans for layout in cells.layouts])
+def read_dates(cells: Cells, name: str, day_first: bool | None) -> tuple[Stamps, str]:
+    """Return the stamps and their order: "dmy", "mdy", "ymd", or "" where it does not matter."""
     minguo = cells.rows([layout.in_order("mdy").minguo for layout in cells.layouts])
     if 20 * minguo.sum() > len(minguo):  # Beside 100/01/01, 99/12/31 is the day before.
-        return cells.read("minguo"), None
-    if not open_rows.any():
-        return cells.read(), None
+        return cells.read("minguo"), ""
+    if not any("first" in layout.spans for layout in cells.layouts):
+        return cells.read(), ""
     if day_first is not None:
-        return cells.read("dmy" if day_first else "mdy"), day_first
+        order = "dmy" if day_first else "mdy"
+        return cells.read(order), order
 
-    by_month, by_day, by_year = map(cells.read, ("mdy", "dmy", "ymd"))
-    if all(_year_is_first(by_year, other, open_rows) for other in (by_month, by_day)):
-        return by_year, None
+    by_month, by_day = cells.read("mdy"), cells.read("dmy")
+    open_rows = cells.rows(["first" in layout.spans for layout in cells.layouts])
+    if any(layout.short_year for layout in cells.layouts):
+        by_year = cells.read("ymd")
+        if all(_year_is_first(by_year, other, open_rows) for other in (by_month, by_day)):
+            return by_year, "ymd"
     if np.array_equal(by_month.days, by_day.days):
-        return by_month, None
+        return by_month, ""
     only_by_day = np.count_nonzero(by_day.dated & ~by_month.dated)
     only_by_month = np.count_nonzero(by_month.dated & ~by_day.dated)
     if only_by_day > 10 * only_by_month:
-        return by_day, True
+        return by_day, "dmy"
     if only_by_month > 10 * only_by_day:
-        return by_month, False
+        return by_month, "mdy"
     raise NeedsAnswer(_question(name, mixed=bool(only_by_day)))
 
 

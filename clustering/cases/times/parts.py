@@ -8,22 +8,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustering.cases.names import listed, words
-from clustering.cases.times.cells import DAY, NONE, Cells, Stamps, plausible
+from clustering.cases.times.cells import DAY, NONE, UNITS, Cells, Stamps, plausible
 from clustering.cases.times.vocabulary import month_of
 from clustering.cases.values import as_text
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
 
 # Searched in a name's `words`. German offices run theirs together, as in UJAHR.
+CLOCK = (
+    r"time|\btm\b|(uhr)?zeit|tijd(stip)?|\b(hrmn|hhmm|horario|orario|czas|tid|klockslag)\b"
+    r"|时间|時間|时刻|時刻"
+)
 PARTS = {
     "year": r"(year|jahr)\b|\b(yr|yyyy|an|annee|an[ny]?o|anio|jaar|rok|ar)\b|年[度份]?$",
     "month": r"(month|monat)\b|\b(mo|mon|mois|mes|mese|maand|miesiac|manad)\b|月份?$",
     "day": r"\b(day|dd|u?tag|jour|dia|giorno|dag|dzien)\b|日$",
-    "hour": r"(hour|stunde)\b|\b(hr|hh|heure|hora|ora|uur|godzina|timme)\b|小?[时時]$",
+    "hour": r"(hour|stunde)\b|\b(hr|hh|heure|hora|ora|uur|godzina|timme)\b|小?[时時]$|" + CLOCK,
     "minute": r"\b(u?minute|min|minuto|minuut|minuta)s?\b|分[钟鐘]?$",
     "second": r"\b(second|sec|sekunde|seconde|segundo)s?\b|秒$",
 }
-_DATE_PARTS = ("year", "month", "day")
+_UNKNOWN_CLOCKS = (99, 9999, 999999)
 
 
 def part_named(name: str) -> str | None:
@@ -41,11 +45,13 @@ def assign_parts(table: pa.Table, names: tuple[str, ...]) -> dict[str, str]:
         return {"date": names[0]}
     dates = [name for name in names if _holds_days(table[name])]
     parts = {"date": dates[0]} if dates else {}
-    free = [part for part in PARTS if not (dates and part in _DATE_PARTS)]
+    free = [part for part in PARTS if not (dates and part in UNITS)]
     unnamed = []
     for name in names:
         part = part_named(name)
-        if name in dates[:1] or (dates and part in _DATE_PARTS and name not in dates):
+        if name in dates[:1]:
+            continue
+        if dates and part in UNITS and name not in dates:  # The date says it already.
             continue
         if part in free:
             parts[part] = name
@@ -101,13 +107,12 @@ def join_date(table: pa.Table, parts: dict[str, str]) -> Stamps:
     """Return the dates that columns of years, months and days spell."""
     year, month, day = (
         read_part(table[parts[part]], part) if part in parts else np.ones(len(table))
-        for part in _DATE_PARTS
+        for part in UNITS
     )
-    short = year < 100
     if ((year >= 100) & (year < 150)).any():  # Taiwan counts from 1912.
         year = np.where(year < 150, year + 1911, year)
     else:
-        year = np.where(short, 1969 + (year + 31) % 100, year)
+        year = np.where(year < 100, 1969 + (year + 31) % 100, year)
     valid = (month >= 1) & (month <= 12) & np.isfinite(year + day) & ("year" in parts)
     months = np.where(valid, 12 * (year - 1970) + month - 1, 0).astype(int).astype("datetime64[M]")
     dates = months.astype("datetime64[D]") + np.where(valid, day - 1, 0).astype(int)
@@ -120,21 +125,20 @@ def join_date(table: pa.Table, parts: dict[str, str]) -> Stamps:
 def read_clocks(column: pa.ChunkedArray) -> Stamps:
     """Read a column of clocks: 21:30, 2130, 213000, 21, or Excel's fraction of a day."""
     cells = Cells(column)
-    stamps, numbers = cells.read(), cells.numbers()
-    known = numbers[np.isfinite(numbers)]
-    if not len(known):
-        return stamps
+    stamps, numbers = cells.read(), np.minimum(cells.numbers(), 1e7)
     whole = numbers == np.floor(numbers)
-    usual = np.quantile(known, 0.9, method="lower")  # 99 or 9999 may stand for "unknown".
+    known = numbers[np.isfinite(numbers) & ~np.isin(numbers, _UNKNOWN_CLOCKS)]
+    usual = np.quantile(known, 0.9, method="higher") if len(known) else 0
     if usual < 1:
         seconds = np.where(numbers < 1, np.minimum(np.round(numbers * DAY), DAY - 1), np.nan)
     else:
-        only_hours = usual <= 24 or (usual == 99 and not ((known > 24) & (known < 99)).any())
-        scale = 10_000 if only_hours else 100 if usual <= 2400 or usual == 9999 else 1
-        packed = np.where(whole, np.minimum(numbers, 1e6) * scale, np.nan)
+        only_hours = usual <= 24
+        scale = 10_000 if only_hours else 100 if usual <= 2400 else 1
+        packed = np.where(whole, numbers * scale, np.nan)
         hour, minute, second = packed // 10_000, packed // 100 % 100, packed % 100
         valid = (packed <= 240_000) & (minute < 60) & (second < 60)
-        seconds = np.where(valid, (3600 * hour + 60 * minute + second) % DAY, np.nan)
+        hour = hour % 24 if only_hours else hour  # Hours may be numbered from 1 to 24.
+        seconds = np.where(valid, 3600 * hour + 60 * minute + second, np.nan)
     clocks = np.where(whole, NONE, stamps.clocks)
     return replace(stamps, clocks=np.where(np.isnan(seconds), clocks, seconds).astype(np.int32))
 

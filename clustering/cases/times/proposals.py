@@ -8,15 +8,23 @@ import pyarrow as pa
 
 from clustering.cases.names import matches, words
 from clustering.cases.times.cells import NONE, UNITS, Cells
-from clustering.cases.times.parts import PARTS, holds_clocks, part_named, read_clocks, read_part
+from clustering.cases.times.parts import (
+    CLOCK,
+    PARTS,
+    holds_clocks,
+    part_named,
+    read_clocks,
+    read_part,
+)
+from clustering.spatial.kernels import Floats
 
 # Each pattern is searched in a name's `words`.
-_CLOCK = (
-    r"time|\btm\b|(uhr)?zeit|tijd(stip)?|\b(hrmn|hhmm|horario|orario|czas|tid|klockslag)\b"
-    r"|时间|時間|时刻|時刻"
-)
 _DATE = r"date|datum|\b(dt|dttm|ts|data|dato|fecha|epoch|when|period[eo]?)\b|日期"
-_TIME = "|".join((_DATE, _CLOCK, *PARTS.values()))
+_TIME = "|".join((_DATE, *PARTS.values()))
+_MOMENT = (
+    rf"{_DATE}|{CLOCK}|(month|monat|mois|mes)\b|月份?$"
+    r"|\b(occurred|created|opened|reported|received|closed|resolved)( at| on)?$"
+)
 _OCCURRED = (
     r"occur|\bocc\b|ocurr|ocorr|hecho|\bfaits?\b|\btat(zeit|datum|tag)|ereignis|unfall|accadi"
     r"|commit|\b(fr|from)\b|发生|發生|案发|案發|发案"
@@ -47,7 +55,9 @@ _NO_MOMENT = (
     r"|duration|elapsed|response|dauer|duree|durac"
 )
 _RANKS = (_OCCURRED, _EVENT, _OPENED, _REPORTED, _TIME)
-_RANGES = {"month": (1, 12), "day": (1, 31), "minute": (0, 59), "second": (0, 59)}
+_RANGES = {"year": (0, 2199), "month": (1, 12), "day": (1, 31), "hour": (0, 23), "minute": (0, 59)}
+_NAMELESS = r"column \d+"
+_LINKS = {"of", "on", "at", "de", "del", "du", "di", "da", "la", "u"}
 _PROBED_ROWS = 250
 
 
@@ -93,38 +103,25 @@ def _thinned(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _as_date(probe: pa.Table, name: str) -> _Candidate | None:
     """Judge one column as a date. The less its name says, the more its values must."""
     spelt = words(name)
-    says_time = re.search("|".join((_TIME, r"(ed|ed at|ed on)$")), spelt)
-    says_time = says_time and not re.search(_NO_MOMENT, spelt)
+    other = re.search(_NO_MOMENT, spelt)
+    says_time = not other and re.search(f"{_MOMENT}|{PARTS['year']}", spelt)
     cells = Cells(probe[name] if says_time else _thinned(probe[name]))
-    if not cells.written() or (2 * cells.numeric.sum() > cells.written() and not says_time):
-        return _as_packed_date(probe, name, cells)
     stamps = max(map(cells.read, ("mdy", "dmy", "ymd")), key=lambda read: read.dated.sum())
-    dated = stamps.dated
-    needed = 0.25 if says_time and not cells.numeric.any() else 0.8
+    dated, needed = stamps.dated, 0.25 if says_time else 0.8
+    if 2 * cells.numeric.sum() > cells.written():
+        needed = 0.8 if says_time else 0.98
+        if not says_time:  # Any number could be a serial or an epoch, but few look like 20240331.
+            dated &= (cells.numbers() > 1e7) & (stamps.offsets == NONE) & (not other)
+        elif not re.search(_MOMENT, spelt):
+            dated &= stamps.clocks == NONE
     if dated.sum() <= needed * cells.written():
         return None
     if stamps.unit == "year" and not re.search(f"{PARTS['year']}|{_DATE}", spelt):
         return None
-    if stamps.unit == "month" and not says_time and not _recent(stamps.days[dated]):
-        return None
     # Local midnights in UTC show two clocks, one for summer and one for winter.
-    has_hours = len(np.unique(stamps.clocks[dated & (stamps.clocks > 0)])) > 2
+    clocks = np.unique(stamps.clocks[dated & (stamps.clocks > 0)])
+    has_hours = len(clocks) > 2 or bool((clocks % 1800).any())
     return _Candidate((name,), stamps.unit, round(dated.mean() * len(probe)), has_hours)
-
-
-def _as_packed_date(probe: pa.Table, name: str, cells: Cells) -> _Candidate | None:
-    """Under a name that says nothing, the only numbers to pass for dates are like 20240331."""
-    stamps, numbers = cells.read(), cells.numbers()
-    packed = stamps.dated & (numbers > 1e7) & (stamps.offsets == NONE)
-    if packed.sum() <= 0.98 * cells.written() or not re.fullmatch(r"column \d+", name):
-        return None
-    return _Candidate(
-        (name,), "day", round(packed.mean() * len(probe)), bool(numbers[packed][0] > 1e9)
-    )
-
-
-def _recent(days: np.ndarray) -> bool:
-    return bool(days.min() > 0)
 
 
 def _spread_dates(probe: pa.Table) -> list[_Candidate | None]:
@@ -133,22 +130,33 @@ def _spread_dates(probe: pa.Table) -> list[_Candidate | None]:
     for year in _parts(probe, "year"):
         if month := _partner(year, _parts(probe, "month")):
             day = _partner(year, _parts(probe, "day"))
-            readable = int(np.isfinite(read_part(probe[year], "year")).sum())
             names = (year, month, day) if day else (year, month)
+            readable = int(np.isfinite(read_part(probe[year], "year")).sum())
             dates.append(_Candidate(names, UNITS[len(names) - 1], readable))
-    return dates
+    nameless = matches(probe.column_names, [_NAMELESS])
+    return dates + [_run_of_parts(probe, nameless[i:]) for i in range(len(nameless))]
+
+
+def _run_of_parts(probe: pa.Table, names: list[str]) -> _Candidate | None:
+    """Without a header, find a year, a month, a day and perhaps a clock, side by side."""
+    run: list[str] = []
+    for name, part, least_top in zip(names, _RANGES, (1990, 1, 13, 13, 24), strict=False):
+        numbers = read_part(probe[name], part)
+        if _share_within(numbers, part) < 0.95 or np.nanmax(numbers) < least_top:
+            break
+        run.append(name)
+    return _Candidate(tuple(run), "day", len(probe), True) if len(run) >= 3 else None
 
 
 def _parts(probe: pa.Table, part: str) -> list[str]:
     """Return the columns whose name and values both fit `part`."""
-    low, high = _RANGES.get(part, (0, 2199))
-    found = []
-    for name in _allowed(probe, _NO_MOMENT):
-        if part_named(name) == part:
-            numbers = read_part(probe[name], part)
-            if ((numbers >= low) & (numbers <= high)).sum() > len(numbers) / 2:
-                found.append(name)
-    return found
+    named = (name for name in _allowed(probe, _NO_MOMENT) if part_named(name) == part)
+    return [name for name in named if _share_within(read_part(probe[name], part), part) > 0.5]
+
+
+def _share_within(numbers: Floats, part: str) -> float:
+    low, high = _RANGES[part]
+    return np.count_nonzero((numbers >= low) & (numbers <= high)) / max(len(numbers), 1)
 
 
 def _with_clock(probe: pa.Table, date: _Candidate) -> _Candidate:
@@ -156,11 +164,10 @@ def _with_clock(probe: pa.Table, date: _Candidate) -> _Candidate:
     if date.has_hours or date.unit == "year":
         return date
     others = [name for name in _allowed(probe, _NO_MOMENT) if name not in date.names]
-    named = matches(others, [_CLOCK, PARTS["hour"]], unless=r"\bdate\b")
+    named = matches(others, [CLOCK, PARTS["hour"]], unless=r"\bdate\b")
     clock = _partner(date.names[0], [name for name in named if _tells_hours(probe[name])])
-    if not clock and re.fullmatch(r"column \d+", date.names[0]):
-        after = probe.column_names[probe.column_names.index(date.names[0]) + 1 :][:1]
-        clock = next((name for name in after if holds_clocks(Cells(probe[name]))), None)
+    if not clock and re.fullmatch(_NAMELESS, date.names[0]):
+        clock = next((name for name in others if holds_clocks(Cells(probe[name]))), None)
     if not clock:
         return date
     minute = _partner(clock, _parts(probe, "minute"), strict=True)
@@ -187,15 +194,4 @@ def _partner(name: str, others: list[str], strict: bool = False) -> str | None:
 def _subject(name: str) -> set[str]:
     """Return what a name says besides the kind of time, with each word cut to its stem."""
     rest = re.sub(_TIME, " ", words(name)).split()
-    return {word[:3] for word in rest} - {
-        "of",
-        "on",
-        "at",
-        "de",
-        "del",
-        "du",
-        "di",
-        "da",
-        "la",
-        "u",
-    }
+    return {word[:3] for word in rest} - _LINKS

@@ -11,7 +11,8 @@ from functools import lru_cache
 from clustering.cases.times.vocabulary import TOKEN, month_of, symbol
 
 FIELDS = ("year", "month", "day", "hour", "minute", "second", "zone_hour", "zone_minute")
-NUMBER = re.compile(r"[\s\"']*0+([.,]0+)?([eE]\+?0+)?[\s\"']*")
+PADDING = " \t\r\n\xa0\u3000\"'"
+NUMBER = re.compile(rf"[{PADDING}]*0+([.,]0+)?([eE]\+?0+)?[{PADDING}]*")
 _LONGEST = 100
 
 # Besides digits and punctuation, the grammar sees M for a month's name, Y for 年, R for 民國,
@@ -68,13 +69,19 @@ class Layout:
     zone_sign: int = 0  # 0 for a local time.
     minguo: bool = False  # Years count from 1912, as in Taiwan.
 
+    @property
+    def short_year(self) -> bool:
+        """Whether the date is like 01/02/03, so that its year could also come first."""
+        start, stop = self.spans.get("last", (0, 0))
+        return stop - start == 2
+
     def in_order(self, order: str) -> "Layout":
         """Say what 01/02/03 means: `order` is "mdy", "dmy", "ymd" or "minguo"."""
         spans = dict(self.spans)
         if "first" in spans:
             numbers = [spans.pop(name) for name in ("first", "middle", "last")]
             names = {"mdy": ("month", "day", "year"), "dmy": ("day", "month", "year")}
-            if order in names or numbers[2][1] - numbers[2][0] == 2:
+            if order in names or self.short_year:
                 spans.update(zip(names.get(order, FIELDS[:3]), numbers, strict=True))
         start, stop = spans.get("year", (0, 0))
         minguo = self.minguo or stop - start == 3 or (stop - start == 2 and order == "minguo")
@@ -108,8 +115,9 @@ def parse_shape(shape: str) -> Layout:
 def _spell(shape: str) -> tuple[str, list[int], int]:
     """Return the shape in the grammar's symbols, the byte of each symbol, and the named month."""
     shape = re.sub(r"(?<=0)\s*(\([A-Za-z ]{3,}\)|\[[\w/]+\])$", "", shape)  # A zone's name.
-    spelt, places, month, position = "", [], 0, 0
-    for token in TOKEN.findall(shape):
+    places: list[int] = []
+    spelt, month, position = "", 0, 0
+    for token in map(re.Match.group, TOKEN.finditer(shape)):
         text = symbol(token)
         if text is None:
             return "", [], 0

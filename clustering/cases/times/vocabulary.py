@@ -1,6 +1,7 @@
 """The words that occur inside dates and clocks."""
 
 import re
+from functools import lru_cache
 
 from clustering.cases.names import words
 
@@ -75,6 +76,7 @@ def month_of(text: str) -> int:
     return _MONTH_OF.get(words(text), 0)
 
 
+@lru_cache(maxsize=4096)
 def symbol(token: str) -> str | None:
     """Return a token as the grammar spells it, or None if it belongs in no date."""
     if token[0] in "0+-/.,:":
