@@ -10,14 +10,13 @@ import pyarrow as pa
 from clustering.cases.formats.parts import unrelated
 from clustering.errors import CaseheatError
 
-_ENCODINGS = [
-    *("cp1252", "latin_1", "gb18030", "cp950", "big5hkscs"),
-    *("utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-]
+# Each further candidate makes short samples likelier to be misjudged.
+_NARROW = ["cp1252", "latin_1", "gb18030", "cp950", "big5hkscs"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _TITLES = {"cp1252": "Windows-1252", "iso8859-1": "Latin-1", "gb18030": "GBK", "cp950": "Big5"}
 _BLOCK = 1 << 20
-# Words that hold a byte beyond ASCII. In GBK and Big5, a character's second byte may be a letter.
-_WORD = re.compile(rb"(?<![@-~])[@-~]{0,40}[\x80-\xff][@-\xff]*")
+# From a byte beyond ASCII to the end of its phrase, so that no character is cut in two.
+_PHRASE = re.compile(rb"[\x80-\xff](?:[0-9@-\xff]| (?! ))*")
 
 
 def one_value(data: bytes | pa.Buffer) -> pa.Array:
@@ -28,18 +27,22 @@ def one_value(data: bytes | pa.Buffer) -> pa.Array:
 
 def find_encoding(data: bytes) -> str:
     """Return Python's name for the encoding."""
-    wide = data[:4096].count(0) > len(data[:4096]) / 20
-    if not wide and _is_utf8(data):
-        return "utf-8"
-    sample = data[:4096] if wide else _telling_words(data)
-    lenient = sample.decode(errors="replace")
-    if not wide and len(re.findall("[^\0-\x7f]", lenient)) > 5 * lenient.count("\ufffd"):
-        return "utf-8"  # With a few damaged characters, as when a field was cut to length.
+    sample = data[: min(len(data), 4096) // 4 * 4]
+    wide = sample.count(0) > len(sample) / 20
+    if not wide:
+        if _is_utf8(data):
+            return "utf-8"
+        phrases = _telling_phrases(data)
+        lenient = b" ".join(phrases).decode(errors="replace")
+        if len(re.findall("[^\0-\x7f]", lenient)) > 5 * lenient.count("\ufffd"):
+            return "utf-8"  # With a few damaged characters, as when a field was cut to length.
+        sample = b" ".join(islice(dict.fromkeys(phrases), 500)) + b" "
+        sample *= 600 // len(sample) + 1  # The library's measures need some length.
 
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1, steps=1, chunk_size=1 << 14)
-    if (best := match.best()) is None:
+    best = from_bytes(sample, cp_isolation=_WIDE if wide else _NARROW, threshold=1).best()
+    if best is None:
         raise unrelated("not text or any known kind of table")
     return codecs.lookup(best.encoding).name
 
@@ -91,10 +94,14 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _telling_words(data: bytes) -> bytes:
-    """Gather the first words beyond ASCII, however late in the file they come."""
+def _telling_phrases(data: bytes) -> list[bytes]:
+    """Gather the first phrases beyond ASCII, however late in the file they come."""
     starts = range(0, len(data), _BLOCK)
-    first = next((at for at in starts if not data[at : at + _BLOCK].isascii()), 0)
-    matches = _WORD.finditer(data, max(first - 40, 0), first + 4 * _BLOCK)
-    words = [match[0] for match in islice(matches, 5000) if match.end() < first + 4 * _BLOCK]
-    return b" ".join(islice(dict.fromkeys(words), 500))
+    done = next((at for at in starts if not data[at : at + _BLOCK].isascii()), 0)
+    stop = done + 8 * _BLOCK
+    phrases = []
+    for match in islice(_PHRASE.finditer(data, done, stop), 5000):
+        if match.end() < stop:
+            phrases.append(data[max(done, match.start() - 12) : match.end()])
+            done = match.end()
+    return phrases

@@ -14,7 +14,15 @@ from tempfile import TemporaryDirectory
 
 from clustering.cases.formats.columns import from_arrow, to_table
 from clustering.cases.formats.encodings import describe, find_encoding
-from clustering.cases.formats.parts import Part, Sheet, check_columns, damaged, intact, unrelated
+from clustering.cases.formats.parts import (
+    Part,
+    Sheet,
+    check_columns,
+    check_crs,
+    damaged,
+    intact,
+    unrelated,
+)
 from clustering.errors import CaseheatError
 
 SHAPEFILE, SQLITE = b"\0\0\x27\x0a", b"SQLite format 3\0"
@@ -80,7 +88,7 @@ def _read(
         table.validate(full=True)
     column = about["geometry_name"] or "wkb_geometry"
     geometry = shapely.from_wkb(table[column].to_numpy(), on_invalid="ignore")
-    crs = None if "Undefined" in (about["crs"] or "")[:40] else about["crs"]
+    crs = None if "Undefined" in (about["crs"] or "")[:40] else check_crs(about["crs"])
     return Part(to_table(from_arrow(table.drop_columns(column))), geometry, crs)
 
 

@@ -5,7 +5,7 @@ import json
 import pyarrow as pa
 
 from clustering.cases.formats.columns import from_arrow, to_table
-from clustering.cases.formats.parts import Allowance, Part, check_columns, intact
+from clustering.cases.formats.parts import Allowance, Part, check_columns, check_crs, intact
 from clustering.errors import CaseheatError
 
 
@@ -28,7 +28,8 @@ def read_parquet(data: bytes, allowance: Allowance) -> Part:
         else:
             raise CaseheatError("The geometries are not single points; export a point per case.")
         table = table.drop_columns([name for name in table.column_names if name in geo["columns"]])
-        return Part(to_table(from_arrow(table)), geometry, _name(about.get("crs", "EPSG:4326")))
+        crs = check_crs(_name(about.get("crs", "EPSG:4326")))
+        return Part(to_table(from_arrow(table)), geometry, crs)
 
 
 def _unpack(data: bytes, allowance: Allowance) -> pa.Table:

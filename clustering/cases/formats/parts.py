@@ -1,5 +1,6 @@
 """What every format is read into, and the limits on its size."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -63,6 +64,16 @@ def check_columns(count: int) -> None:
         raise CaseheatError(
             f"The file has over {MAX_COLUMNS:,} columns, which is the limit; export fewer."
         )
+
+
+def check_crs(stated: str | None) -> str | None:
+    """Pass on a file's coordinate system, unless it could make PROJ open another file."""
+    if stated and re.search(r'(?i)=|PARAMETERFILE|_GRIDS|"value"\s*:\s*"|\\u00[0-7]', stated):
+        raise CaseheatError(
+            "The file's coordinate system depends on another file or a PROJ string; "
+            "export it in a system that has an EPSG code."
+        )
+    return stated
 
 
 def unrelated(what: str) -> CaseheatError:

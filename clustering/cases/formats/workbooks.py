@@ -25,7 +25,7 @@ def find_worksheets(data: bytes) -> list[Sheet]:
 
     with intact("workbook", CalamineError, OSError):
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         except PasswordError:
             raise CaseheatError("The workbook has a password; save it without one.") from None
         sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
