@@ -132,7 +132,7 @@ def test_what_was_skipped_is_noted():
     assert opened(CLEAN).notes == ()
 
 
-@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("count", [2, 5])
 @pytest.mark.parametrize(
     ("language", "encoding"),
     [

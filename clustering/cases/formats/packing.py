@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import PurePosixPath
 
-import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from clustering.cases.formats.parts import Allowance, intact
 from clustering.errors import CaseheatError
@@ -15,10 +15,14 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError
 
 
 def gunzip(data: bytes, allowance: Allowance) -> bytes:
-    stream, unpacked = pa.input_stream(pa.py_buffer(data), compression="gzip"), io.BytesIO()
-    with intact("gzip file", OSError):
-        while block := stream.read_buffer(1 << 20):
-            allowance.spend(block.size)
+    unpacked = io.BytesIO()
+    # ISA-L is over twice as fast as zlib, and unpacking takes longer than parsing.
+    with (
+        intact("gzip file", OSError, EOFError, isal_zlib.error),
+        igzip.open(io.BytesIO(data)) as file,
+    ):
+        while block := file.read(1 << 20):
+            allowance.spend(len(block))
             unpacked.write(block)
     return unpacked.getvalue()
 

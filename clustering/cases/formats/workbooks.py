@@ -25,10 +25,12 @@ def find_worksheets(data: bytes) -> list[Sheet]:
 
     with intact("workbook", CalamineError, OSError):
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         except PasswordError:
             raise CaseheatError("The workbook has a password; save it without one.") from None
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        ]
     if not any(sheet.height for sheet in sheets):
         raise CaseheatError("The workbook is empty; choose one with a row per case.")
     return [Sheet(sheet.name, partial(_read_sheet, sheet)) for sheet in sheets if sheet.height]
