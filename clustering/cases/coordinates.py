@@ -13,11 +13,11 @@ from clustering.cases.roles import Roles
 from clustering.cases.sources import GEOMETRY_X
 from clustering.cases.systems import WGS84, ask_for_crs, find_system
 from clustering.cases.values import Mask
-from clustering.cases.vocabulary import shifted_system
+from clustering.cases.vocabulary import names_say_lat_first, shifted_system
 from clustering.spatial.kernels import Floats
 
 _SAMPLE = 1000
-_ON_BOTH_AXES = (0, -1, 1, 99, -99)
+_ON_BOTH_AXES = (-1, 1, 99, -99)
 _NINES = tuple(sign * (10**digits - 1) for digits in range(3, 7) for sign in (1, -1))
 
 
@@ -49,16 +49,21 @@ def read_lonlat(
         system, pairs = WGS84, read_pairs(table, names, projected=False)
 
     said = pairs.lat_first
-    if said is None and not roles.point:
-        said = False  # Whoever made a column x has said that it runs east.
+    # An x runs east. One that is named latitude may be a slip, or may mend a misnamed file.
+    if said is None and not roles.point and not names_say_lat_first(names):
+        said = False
     used = settle_order(sample, system, said, lat_first, columns)
-    if lat_first is None and said == (not used):
-        proof = "a latitude cannot pass 90"
+    if lat_first is None and used != bool(said):
+        proof = "the latitudes would pass 90"
         if system.projected or system.area:
             proof = f"the cases would lie outside the area of {system.name}"
-        ledger.notes.append(f"The axes in {columns} were read the other way round, since {proof}.")
+        ledger.notes.append(f"The axes in {columns} have been swapped, since otherwise {proof}.")
     lonlat = np.column_stack((pairs.second, pairs.first) if used else (pairs.first, pairs.second))
-    if not system.projected:
+    if system.projected:  # A projection would wind such numbers round the globe.
+        ledger.exclude(
+            np.maximum(np.abs(pairs.first), np.abs(pairs.second)) > 1e8, Reason.OUT_OF_RANGE
+        )
+    else:
         _wrap(lonlat[:, 0], sample[:, ::-1] if used else sample)
     if system.to_wgs84:
         lonlat = _convert(lonlat, system.to_wgs84)
@@ -73,6 +78,8 @@ def _exclude_unplaced(pairs: Pairs, ledger: Ledger) -> Floats:
     ledger.exclude(~pairs.readable, Reason.UNREADABLE)
     equal = np.flatnonzero(pairs.first == pairs.second)
     ledger.exclude(equal[np.isin(pairs.first[equal], _ON_BOTH_AXES + _NINES)], Reason.PLACEHOLDER)
+    # (0, 0) that has been through a projection comes out a hair away.
+    ledger.exclude((np.abs(pairs.first) < 1e-6) & (np.abs(pairs.second) < 1e-6), Reason.PLACEHOLDER)
     sample = _sample(pairs, ledger)
     near = 1 if are_degrees(sample) else 10_000
     for axis, usual in zip((pairs.first, pairs.second), sample.T, strict=True):

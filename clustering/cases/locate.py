@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +19,11 @@ from clustering.spatial.kernels import Floats
 
 Columns = tuple[str, ...]  # Two with an axis each, or one with both.
 
-_LIKE_A_POINT = r"(?is)point[\szm]*\(|coordinates['\"]|\pN[.．,]\pN{2}.*\pN[.．,]\pN{2}|°.*°"
-_MOST_PAIRS = 20
+_LIKE_A_POINT = (
+    r"(?is)point[\szm]*\(|coordinates['\"]|°.*°|\(\d{5,}, ?\d{5,}\)"
+    r"|[.．,][\d０-９]{2}.*[\d０-９][.．,][\d０-９]{2}"
+)
+_MOST_PAIRS = 40  # So that a file with thousands of columns is judged quickly.
 
 
 def locate(probe: pa.Table, options: ReadOptions, system: System) -> Columns:
@@ -99,16 +102,19 @@ def _rests(name: str, pattern: str) -> set[str]:
 
 
 def _point_columns(probe: pa.Table, system: System) -> Iterator[tuple[Columns, Floats]]:
-    for name in probe.column_names:
-        if not pa.types.is_string(probe[name].type) and not pa.types.is_large_string(
-            probe[name].type
-        ):
-            continue
-        said = vocabulary.names_say_lat_first((name,)) is not None
-        if said or fits(as_text(probe[name]), _LIKE_A_POINT).any():
-            pairs = read_pairs(probe, (name,), system.projected)
-            if pairs.readable.sum() > np.count_nonzero(~pairs.blank) / 4:
-                yield (name,), _placed(pairs)
+    named = matches(probe.column_names, [vocabulary.POINT])
+    named += [
+        name for name in probe.column_names if vocabulary.names_say_lat_first((name,)) is not None
+    ]
+    alike = (name for name in probe.column_names if _share(probe[name], _LIKE_A_POINT) > 0)
+    for name in dict.fromkeys(islice(chain(named, alike), _MOST_PAIRS)):
+        pairs = read_pairs(probe, (name,), system.projected)
+        if pairs.readable.sum() > np.count_nonzero(~pairs.blank) / 4:
+            yield (name,), _placed(pairs)
+
+
+def _share(column: pa.ChunkedArray, pattern: str) -> float:
+    return float(fits(as_text(column), pattern).mean())
 
 
 def _unnamed_pair(probe: pa.Table, options: ReadOptions, system: System) -> Columns | None:
@@ -116,7 +122,7 @@ def _unnamed_pair(probe: pa.Table, options: ReadOptions, system: System) -> Colu
     unnamed = [name for name in probe.column_names if re.fullmatch(r"column \d+", name)]
     if len(unnamed) < probe.num_columns / 2:
         return None
-    numeric = {name for name in unnamed if fits(as_text(probe[name]), r"\pN").mean() > 0.25}
+    numeric = {name for name in unnamed if _share(probe[name], r"^\W*[NSEW]?\s*[\d０-９]") > 0.25}
     pairs = (names for names in pairwise(unnamed) if numeric.issuperset(names))
     points = {names: _points(probe, names, system) for names in pairs}
     likely = [names for names in points if _like_places(points[names], len(probe))]

@@ -76,9 +76,9 @@ class Pairs:
 
 def read_pairs(table: pa.Table, names: tuple[str, ...], projected: bool) -> Pairs:
     """Read the two columns that `names` gives, or the one."""
-    said = names_say_lat_first(names)
     if len(names) == 2:
-        return _read_axes(table[names[0]], table[names[1]], projected, said)
+        return _read_axes(table[names[0]], table[names[1]], projected, None)
+    said = names_say_lat_first(names)
     written = as_text(table[names[0]])
     custom = True if said is None and not projected else said
     first, second, said = _split(written, {"name": said, "custom": custom})

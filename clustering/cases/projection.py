@@ -10,7 +10,7 @@ from pyproj import Transformer
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, run_spans
 
-REACH = 2_500_000.0  # Distances are true to 2% this far from the origin, and to 0.01% at 180 km.
+REACH = 2_500_000.0  # Distances are true to 2% this far from the origin, and to 0.02% at 180 km.
 
 
 @dataclass(frozen=True)

@@ -43,12 +43,13 @@ def is_blank(text: pa.ChunkedArray) -> Mask:
 
 def tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Spell digits, signs and spaces in ASCII, and drop currency and a cell's marks of text."""
-    text = pc.replace_substring_regex(text, "[º˚]", "°")  # NFKC would make them other things.
-    text = pc.utf8_normalize(text, "NFKC")
-    text = pc.replace_substring_regex(text, r"\p{Sc}", "")
-    text = pc.replace_substring_regex(text, "[−–‒‐]", "-")
-    text = pc.replace_substring_regex(text, "[’‘′]", "'")
-    return pc.replace_substring_regex(text, r"""^[\s']*(?:=?"(.*)"\s*$)?|\s+$""", r"\1")
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.replace_substring_regex(text, "[º˚]", "°")  # NFKC would misread these.
+        text = pc.utf8_normalize(text, "NFKC")
+        for marks, plain in (("[−–‒‐]", "-"), ("[’‘′]", "'"), (r"\p{Sc}", "")):
+            text = pc.replace_substring_regex(text, marks, plain)
+    text = pc.ascii_trim_whitespace(pc.ascii_ltrim(pc.replace_substring(text, "$", ""), "' "))
+    return pc.replace_substring_regex(text, '^=?"(.*)"$', r"\1")
 
 
 def thousands_mark(text: pa.ChunkedArray) -> str | None:

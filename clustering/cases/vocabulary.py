@@ -28,6 +28,9 @@ TWINS = [
     (_word("e|east|este?|leste|ost|øst|oost"), _word("n|north|norte|nord|noord")),
     (_word("la?e?nge"), _word("breite")),
 ]
+POINT = (
+    r"^(?:coord(?:s|inates?|enadas|onnees)?|koordinaten|location|geom|geometry|point|[坐座][标標])$"
+)
 SECOND_PLACE = _word("end|to|dest|destination|dropoff|home|centroid|station")
 
 

@@ -102,7 +102,7 @@ def test_three_digits_are_decimals_in_degrees_and_thousands_in_metres():
 
 
 def test_placeholders():
-    stand_ins = [(0, 0), (-1, -1), (1, 1), (0, 47.37), (8.54, 0), (999, 999), (-999, 47.37)]
+    stand_ins = [(0, 0), (-1, -1), (6e-9, 5e-9), (0, 47.37), (8.54, 0), (999, 999), (-999, 47.37)]
     cases = read([*town(ZURICH, 3), *town(ZURICH, 9), *stand_ins, (181, 47), (8.5, 91)])
     assert cases.audit.excluded == {"placeholder": 7, "out of range": 2}
 
@@ -127,7 +127,7 @@ def test_swapped_axes_are_put_right_when_certain(centre, crs):
     np.testing.assert_array_equal(swapped.lonlat, right.lonlat)
     assert metres_apart(right.lonlat, town(centre)) < 0.01
     assert not right.audit.notes
-    assert "other way round" in swapped.audit.notes[0]
+    assert "swapped" in swapped.audit.notes[0]
 
 
 def test_an_open_order_is_asked_for():
@@ -142,6 +142,15 @@ def test_an_open_order_is_asked_for():
 def test_a_swap_that_only_some_rows_betray_is_asked_about():
     rows = np.vstack([town(BOSTON), town((-95.4, 29.8), 20)])
     assert question(rows[:, ::-1]).option == "lat_first"
+
+
+def test_a_choice_that_contradicts_the_names_is_asked_about():
+    assert question(town(ZURICH), ["lon", "lat"], x="lat", y="lon").option == "lat_first"
+
+
+def test_an_absurd_projected_number_is_out_of_range():
+    cases = read([(2683920, 1245604), (2683920, 1245605), (2683920123, 1245604)], crs="2056")
+    assert cases.audit.excluded == {"out of range": 1}
 
 
 def test_an_impossible_order_is_refused():

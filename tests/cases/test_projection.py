@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pyproj import Geod
 
-from clustering.cases import read_cases
+from clustering.cases import Projection, read_cases
 
 
 def read(lonlat):
@@ -51,3 +51,14 @@ def test_a_country_keeps_its_far_cities():
     cases = read(np.vstack([around(-74, 40.7), around(-122.3, 47.6, 20), around(-80.2, 25.8, 20)]))
     assert len(cases) == 240
     assert_true_distances(cases, 0.02)
+
+
+@pytest.mark.parametrize(("metres", "error"), [(180e3, 2e-4), (1000e3, 0.004), (2500e3, 0.02)])
+@pytest.mark.parametrize("origin", [(0, 0), (180, 65), (-98, 39)])
+def test_the_stated_errors_hold_in_every_direction(origin, metres, error):
+    earth = Geod(ellps="WGS84")
+    outward, onward = np.random.default_rng(0).uniform(0, 360, (2, 300))
+    start = earth.fwd(*np.tile(origin, (300, 1)).T, outward, np.full(300, metres))[:2]
+    end = earth.fwd(*start, onward, np.full(300, 1000))[:2]
+    one, other = (Projection(*origin).to_metres(np.column_stack(at)) for at in (start, end))
+    np.testing.assert_allclose(np.hypot(*(one - other).T), 1000, rtol=error)

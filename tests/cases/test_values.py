@@ -30,6 +30,8 @@ def column(*cells):
         (" +8.5\t", 8.5),
         ("4,7E+01", 47),
         ("1.234", 1.234),
+        ("-$1,200.50", -1200.5),
+        ("1.200,50 €", 1200.5),
     ],
 )
 def test_numbers_as_people_write_them(cell, number):
