@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,7 @@ def open_source(source: Any, options: ReadOptions) -> Source:
     loaded = load_files(given)
     with ThreadPoolExecutor(1) as pool:  # Hashing releases the GIL, so it runs beside the parser.
         contents = pool.submit(_digest, [data for _, data in loaded])
-        files = gather(loaded)
+        files = [replace(file, name=Path(file.name).name) for file in gather(loaded)]
         part, sheets = _read_files(files, options)
     settings = repr((options.sheets, options.encoding, part.crs))
     digest = _digest([contents.result().encode(), settings.encode()])
@@ -57,13 +57,15 @@ def open_source(source: Any, options: ReadOptions) -> Source:
 
 
 def load_files(given: Sequence[Any]) -> list[tuple[str, bytes]]:
-    """Return each file's name and bytes. The path of a shapefile brings its sidecars along."""
+    """Return each file's path or name, and its bytes. A .shp path brings its sidecars along."""
     items: list[Path | Upload] = []
     try:
         for item in given:
             items += [item] if isinstance(item, Upload) else _with_sidecars(Path(item).expanduser())
         check_size(sum(len(i.data) if isinstance(i, Upload) else i.stat().st_size for i in items))
-        return [(i.name, i.data if isinstance(i, Upload) else i.read_bytes()) for i in items]
+        return [
+            (i.name, i.data) if isinstance(i, Upload) else (str(i), i.read_bytes()) for i in items
+        ]
     except OSError as error:
         raise CaseheatError(
             f"Cannot open {error.filename} ({error.strerror}); check the path."

@@ -125,6 +125,11 @@ def test_a_first_row_without_coordinates_is_no_header():
     assert cells(opened(written(rows)))[1:] == rows
 
 
+def test_a_sparse_last_row_is_no_footer():
+    text = "category,lon,lat\n" + "Broken light,8.5,47.3\n" * 3 + "Broken light,,\n"
+    assert len(opened(text).table) == 4
+
+
 def test_what_was_skipped_is_noted():
     above, below = opened("Case report\n" + CLEAN + "Total,40\n").notes
     assert "'Case report'" in above

@@ -243,6 +243,25 @@ def test_a_shapefile_needs_its_sidecars(tmp_path):
         opened(zipped(files | {"cases.dbf": files["cases.dbf"][:-100]}))
 
 
+def test_shapefiles_of_one_name_keep_their_own_sidecars(tmp_path):
+    for month, rows in {"march": SWISS[:2], "april": SWISS[2:]}.items():
+        (tmp_path / month).mkdir()
+        shapefile(tmp_path / month, rows)
+    source = open_source(
+        [tmp_path / "march/layer.shp", tmp_path / "april/layer.shp"], ReadOptions()
+    )
+    assert source.table["id"].to_pylist() == list(FRAME["id"])
+
+
+def test_an_archive_skips_what_is_no_table_but_not_what_is_damaged():
+    text = FRAME.to_csv(index=False)
+    source = opened(zipped({"cases.csv": text, "about.json": '{"title": "Cases"}'}))
+    assert len(source.table) == len(FRAME)
+    assert "'about.json'" in source.notes[0]
+    with pytest.raises(CaseheatError, match=r"more\.json: .* cut off"):
+        opened(zipped({"cases.csv": text, "more.json": json.dumps(RECORDS)[:-9]}))
+
+
 def test_several_sheets_ask():
     book = xlsx(March=GRID[:3], April=GRID[:1] + GRID[3:])
     for sheets in ((), ("March", "May")):

@@ -15,8 +15,9 @@ from clustering.cases.formats.encodings import to_utf8
 from clustering.cases.formats.json_records import STARTS_AS_JSON, find_records
 from clustering.cases.formats.packing import gunzip, unzip
 from clustering.cases.formats.parquet import read_parquet
-from clustering.cases.formats.parts import Allowance, Part, Sheet, unrelated
+from clustering.cases.formats.parts import Allowance, NoTable, Part, Sheet, unrelated
 from clustering.cases.formats.workbooks import check_extent, find_worksheets
+from clustering.cases.names import listed
 from clustering.errors import CaseheatError
 
 _UNRELATED = {
@@ -28,6 +29,7 @@ _UNRELATED = {
 }
 _MARKUP = rb"(?is)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|!--|[a-z][\w:]*(\s[^<>]*)?>\s*(<|[^,;\t|]))"
 _TABLE_NAME = r"(?i)\.(csv|tsv|gz|zip|xlsx?|ods|(geo)?parquet|(geo|nd)?jsonl?|gpkg|shp)$"
+_UNUSED_SIDECARS = ("sbn", "sbx", "qix", "qmd", "qpj")
 _MAX_DEPTH = 3
 
 
@@ -40,15 +42,16 @@ class File:
 
 def gather(files: list[tuple[str, bytes]]) -> list[File]:
     """Attach to each shapefile the files that share its name."""
-    split = [(name.lower().rpartition("."), name, data) for name, data in files]
     shapes: dict[str, dict[str, bytes]] = {
-        stem: {} for (stem, _, _), _, data in split if data.startswith(layers.SHAPEFILE)
+        name.lower()[:-4]: {} for name, _ in files if name.lower().endswith(".shp")
     }
     gathered = []
-    for (stem, _, suffix), name, data in split:
+    for name, data in files:
+        stem, _, suffix = name.lower().replace(".shp.xml", ".qmd").rpartition(".")
         if stem in shapes and suffix in layers.SIDECARS:
-            shapes[stem]["." + suffix] = data
-        elif stem not in shapes or suffix not in ("sbn", "sbx", "qix", "qmd"):
+            if shapes[stem].setdefault("." + suffix, data) != data:
+                raise CaseheatError(f"Two different files are named {name}; zip each shapefile.")
+        elif stem not in shapes or suffix not in _UNUSED_SIDECARS:
             gathered.append(File(name, data, shapes.get(stem, {})))
     return gathered
 
@@ -79,6 +82,8 @@ def find_sheets(
     if data.startswith(layers.SQLITE):
         return layers.find_geopackage_layers(data)
     if data.startswith(layers.SHAPEFILE):
+        if file.name.lower().endswith((".shx", ".sbn", ".sbx")):  # These begin as a .shp does.
+            raise unrelated("only the index of a shapefile")
         return [layers.shapefile_layer("", {".shp": data} | file.sidecars, encoding)]
     for magic, what in _UNRELATED.items():
         if re.match(magic, data, re.DOTALL):
@@ -90,7 +95,7 @@ def _find_in_text(data: bytes, encoding: str | None) -> list[Sheet]:
     text, notes = to_utf8(data, encoding)
     prefix = text[:PREFIX]
     if not prefix.strip(b"\xef\xbb\xbf \t\r\n,;"):
-        raise CaseheatError("The file is empty; choose one with a header and a row per case.")
+        raise NoTable("The file is empty; choose one with a header and a row per case.")
     if len(re.findall(rb"[\0-\x08\x0e-\x19]", prefix[:4096])) > len(prefix[:4096]) / 50:
         raise unrelated("not text or any known kind of table")
     if re.match(_MARKUP, prefix[:4096]):
@@ -99,30 +104,36 @@ def _find_in_text(data: bytes, encoding: str | None) -> list[Sheet]:
         sheets = find_records(text)
     else:
         sheets = [Sheet("", partial(read_delimited, text, find_dialect(prefix)))]
-    return [replace(sheet, read=partial(_read_noting, sheet, notes)) for sheet in sheets]
+    return [_noting(sheet, notes) for sheet in sheets]
 
 
-def _read_noting(sheet: Sheet, notes: tuple[str, ...]) -> Part:
-    part = sheet.read()
-    return replace(part, notes=notes + part.notes)
+def _noting(sheet: Sheet, notes: tuple[str, ...]) -> Sheet:
+    def read() -> Part:
+        part = sheet.read()
+        return replace(part, notes=notes + part.notes)
+
+    return replace(sheet, read=read)
 
 
 def _find_in_archive(
     members: dict[str, bytes], encoding: str | None, allowance: Allowance, depth: int
 ) -> list[Sheet]:
     found: list[tuple[PurePosixPath, Sheet]] = []
+    skipped = []
     for file in gather(sorted(members.items())):
         try:
             with naming(file.name):
                 sheets = find_sheets(file, encoding, allowance, depth)
-        except CaseheatError:
-            allowance.spend(0)
-            if re.search(_TABLE_NAME, file.name):
-                raise
-            continue  # A read-me, a licence or a style.
+        except NoTable:
+            # A read-me or a licence goes without saying.
+            skipped += [file.name] if re.search(_TABLE_NAME, file.name) else []
+            continue
         found += [(PurePosixPath(file.name), sheet) for sheet in sheets]
     if not found:
         raise unrelated("a zip with no table in it")
+    if skipped:
+        notes = (f"No table was found in {listed(skipped)}, within the zip file.",)
+        found = [(path, _noting(sheet, notes)) for path, sheet in found]
     if len({path for path, _ in found}) == 1 and found[0][1].name:
         return [sheet for _, sheet in found]
     stems = Counter(path.stem for path in {path for path, _ in found})
@@ -140,4 +151,6 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except CaseheatError as error:
-        raise (CaseheatError(f"{name}: {error}") if name else error) from None
+        if name:
+            error.args = (f"{name}: {error}",)
+        raise

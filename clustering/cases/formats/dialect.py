@@ -34,7 +34,7 @@ class Dialect:
 def find_dialect(prefix: bytes) -> Dialect:
     """Judge by the first `PREFIX` bytes of UTF-8 text."""
     text = prefix.decode(errors="ignore")
-    stated = re.match(r'\ufeff*(?:"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n))?', text, re.IGNORECASE)
+    stated = re.match(r'\ufeff*(?:"?sep=([\t !#-~])"?[,;\t]*(?:\r\n?|\n))?', text, re.IGNORECASE)
     assert stated
     text = text[stated.end() :]
     splits = {mark: _split(text, mark) for mark in stated[1] or _DELIMITERS}

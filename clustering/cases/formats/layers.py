@@ -95,7 +95,8 @@ def _read(
 @contextmanager
 def _saved(files: dict[str, bytes], kind: str) -> Iterator[Path]:
     """Write the files for GDAL to open, and yield the path of the first."""
-    errors = (RuntimeError, ValueError, OSError, sqlite3.Error)
+    # pyogrio raises UnboundLocalError on some damaged .prj files.
+    errors = (RuntimeError, ValueError, OSError, UnboundLocalError, sqlite3.Error)
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         paths = [Path(folder, "layer" + suffix) for suffix in files]
         for path, data in zip(paths, files.values(), strict=True):

@@ -65,7 +65,8 @@ def count_footer(rows: Rows, width: int) -> int:
             continue
         apart = at > gap and len(row) <= min(2, width / 2)
         alone = len(row) == 1 < width and rows[at][0].strip() and _SENTENCE.search(row[0])
-        if is_value(row[0]) or not (apart or alone):
+        recurs = any(other[0] == row[0] for other in cells if len(other) > 2)
+        if is_value(row[0]) or recurs or not (apart or alone):
             return len(rows) - 1 - at
     return len(rows)
 

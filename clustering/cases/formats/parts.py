@@ -36,6 +36,10 @@ class Sheet:
     cases: bool = True  # False for a layer that holds no points.
 
 
+class NoTable(CaseheatError):
+    """The file is sound, but holds no table. An archive may hold such files beside its data."""
+
+
 class Allowance:
     """Counts the bytes unpacked from one source, however its archives are nested."""
 
@@ -76,8 +80,8 @@ def check_crs(stated: str | None) -> str | None:
     return stated
 
 
-def unrelated(what: str) -> CaseheatError:
-    return CaseheatError(f"The file is {what}; export the cases as {FORMATS}.")
+def unrelated(what: str) -> NoTable:
+    return NoTable(f"The file is {what}; export the cases as {FORMATS}.")
 
 
 def damaged(kind: str) -> CaseheatError:
