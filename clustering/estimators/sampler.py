@@ -14,6 +14,8 @@ from clustering.spatial.kernels import Floats, run_spans
 
 FLOOR = 1e-100  # Keeps the logarithm of a membership finite.
 NEWTON_STEPS = 40
+# At temperature 1 a chain wanders too far from the mode to improve on a good start.
+COLDEST = 1e-8
 
 
 class Posterior(NamedTuple):
@@ -45,15 +47,17 @@ class Posterior(NamedTuple):
 
 
 def walk(
-    posterior: Posterior, centres: Floats, random: np.random.Generator
+    posterior: Posterior, centres: Floats, random: np.random.Generator, cooling: float = 1.0
 ) -> Iterator[tuple[Floats, Floats]]:
     """Yield the centres and memberships after each sweep of a chain that samples the posterior.
 
     Given the centres the rows are independent, and the reverse, so each is accepted on its own.
+    The temperature is multiplied by `cooling` at each sweep. Below 1, the chain seeks a mode.
     """
     shares, squares = posterior.best_shares(centres), posterior.squares(centres)
     prior, weights = posterior.prior, posterior.data.weights
     for sweep in count():
+        temperature = cooling**sweep
         # Flat proposals are almost never accepted among many clusters, so most are local.
         if sweep % 4:
             width = 10 ** random.uniform(-2, 0.3, (len(shares), 1))
@@ -64,7 +68,7 @@ def walk(
             offer = np.maximum(random.dirichlet(np.ones(len(centres)), len(shares)), FLOOR)
             hastings = 0
         rise = posterior.row_costs(offer, squares) - posterior.row_costs(shares, squares)
-        taken = rise - hastings < random.standard_exponential(len(shares))
+        taken = rise / temperature - hastings < random.standard_exponential(len(shares))
         shares = np.where(taken[:, None], offer, shares)
 
         # Steps run from the usual covariance, S / 10, down to a thousandth of its width.
@@ -73,7 +77,7 @@ def walk(
         grips, fresh = weights[:, None] * shares**posterior.m, posterior.squares(moved)
         rise = posterior.centre_costs(grips, moved, fresh)
         rise -= posterior.centre_costs(grips, centres, squares)
-        taken = rise < random.standard_exponential(len(centres))
+        taken = rise / temperature < random.standard_exponential(len(centres))
         centres, squares = np.where(taken[:, None], moved, centres), np.where(taken, fresh, squares)
         yield centres, shares
 
@@ -82,7 +86,8 @@ def sample(posterior: Posterior, start: Floats, sweeps: int, seed: int) -> Fit:
     """Return the best centres seen. Each point and each centre keeps its best offer."""
     centres, shares = start, posterior.best_shares(start)
     squares, history = posterior.squares(start), [posterior.objective(start, shares)]
-    for moved, offer in islice(walk(posterior, start, np.random.default_rng(seed)), sweeps):
+    chain = walk(posterior, start, np.random.default_rng(seed), COLDEST ** (1 / max(sweeps, 1)))
+    for moved, offer in islice(chain, sweeps):
         better = posterior.row_costs(offer, squares) < posterior.row_costs(shares, squares)
         shares[better] = offer[better]
         grips, fresh = (
