@@ -1,7 +1,6 @@
 """From a source to `Cases`: table, roles, coordinates, time, audit."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,17 @@ import pyarrow as pa
 
 from clustering.cases.audit import Ledger, Reason, find_strays
 from clustering.cases.coordinates import read_lonlat
+from clustering.cases.names import listed
 from clustering.cases.options import ReadOptions
 from clustering.cases.projection import REACH, Projection, cover, distances_from, median_location
 from clustering.cases.records import Cases, extend_digest
 from clustering.cases.repeats import Repeats
 from clustering.cases.roles import assign_roles
 from clustering.cases.sources import Source, open_source
-from clustering.cases.times import TimeColumn, Times, read_times
+from clustering.cases.times import TimeColumn, read_times
 from clustering.cases.values import read_categories, read_numbers
 from clustering.errors import CaseheatError
-from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.kernels import Floats
 
 
 def read_cases(source: Any, options: ReadOptions | None = None, **option_fields: Any) -> Cases:
@@ -45,22 +45,16 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
     weights = _read_weights(table, roles.weight, ledger) if roles.weight else None
     median, projection, lonlat, xy = _place(lonlat, options.keep_strays, ledger)
     rows = ledger.rows()
-    when = (
-        read_times(table, roles.time, options.day_first, options.time_zone, median)
-        if roles.time
-        else None
-    )
+    opened = _read_times(table, roles.time, options, median, ledger)
+    if opened and options.day_first is None:
+        options = replace(options, day_first=opened.day_first)
+    closed = _read_times(table, (roles.closed,) if roles.closed else (), options, median, ledger)
+    if opened and opened.values is not None and (undated := np.isnat(opened.values).sum()):
+        ledger.notes.append(
+            f"Cases with no readable date: {undated:,}. "
+            "They are on the map unless dates are filtered."
+        )
     names, codes = read_categories(table[roles.category], rows) if roles.category else ((), None)
-
-    @cache
-    def read_closed() -> Times | None:
-        if not roles.closed:
-            return None
-        day_first = when.day_first if when and options.day_first is None else options.day_first
-        return read_times(table, (roles.closed,), day_first, options.time_zone, median).values
-
-    times = _note_times(when, roles.time, rows, ledger) if when else None
-    timed = when if times is not None else None
     cases = Cases(
         digest=extend_digest(source.digest, options),
         source=source,
@@ -69,16 +63,16 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
         verdicts=ledger.verdicts,
         repeats=Repeats(table, roles, rows, lonlat),
         projection=projection,
-        time_precision=timed.precision if timed else None,
-        time_zone=timed.zone if timed else None,
-        read_closed=read_closed,
+        time_precision=opened.precision if opened else None,
+        time_zone=opened.zone if opened else None,
         category_names=names,
         rows=rows,
         xy=xy,
         lonlat=lonlat,
         weights=None if weights is None else weights[rows],
-        times=times,
-        has_hour=timed.has_hour[rows] if timed and timed.has_hour is not None else None,
+        times=opened.values if opened else None,
+        closed=closed.values if closed else None,
+        has_hour=opened.has_hour if opened else None,
         category_codes=codes,
     )
     return _drop_repeats(cases, options, ledger)
@@ -87,7 +81,7 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
 def _place(
     lonlat: Floats, keep_strays: bool, ledger: Ledger
 ) -> tuple[tuple[float, float], Projection, Floats, Floats]:
-    """Leave out the strays. Return the median, and the projection, degrees and metres of the rest."""
+    """Leave out the strays. Return the median, the projection, and the others in both units."""
     rows = ledger.rows()
     lonlat = lonlat.take(rows, axis=0)
     median = median_location(lonlat)
@@ -117,26 +111,32 @@ def _read_weights(table: pa.Table, name: str, ledger: Ledger) -> Floats:
     return weights
 
 
-def _note_times(
-    when: TimeColumn, names: tuple[str, ...], rows: Ints, ledger: Ledger
-) -> Times | None:
-    """Return the times of `rows`, if any has one, and tell the ledger what is missing."""
-    ledger.notes += when.notes
-    if when.question:
-        ledger.questions.append(when.question)
+def _read_times(
+    table: pa.Table,
+    names: tuple[str, ...],
+    options: ReadOptions,
+    location: tuple[float, float],
+    ledger: Ledger,
+) -> TimeColumn | None:
+    """Return the times of the rows in use. If none has one, tell the ledger why."""
+    if not names:
         return None
-    columns = " and ".join(map(repr, names))
-    if when.values is None or (unread := np.isnat(times := when.values[rows])).all():
+    column, rows = (
+        read_times(table, names, options.day_first, options.time_zone, location),
+        ledger.rows(),
+    )
+    ledger.notes += [note for note in column.notes if note not in ledger.notes]
+    if column.question:
+        ledger.questions = ledger.questions or [column.question]
+    elif column.values is None or np.isnat(values := column.values[rows]).all():
         ledger.notes.append(
-            f"No date in {columns} can be read; choose another column, or write them as 2024-03-31."
+            f"No date in {listed(list(names))} can be read; "
+            "choose another column, or write them as 2024-03-31."
         )
-        return None
-    if missing := np.count_nonzero(unread):
-        ledger.notes.append(
-            f"{missing:,} of the cases have no readable date in {columns}; "
-            "they are on the map unless dates are filtered."
-        )
-    return times
+    else:
+        has_hour = None if column.has_hour is None else column.has_hour[rows]
+        return replace(column, values=values, has_hour=has_hour)
+    return None
 
 
 def _drop_repeats(cases: Cases, options: ReadOptions, ledger: Ledger) -> Cases:

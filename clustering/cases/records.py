@@ -1,7 +1,6 @@
 """`Cases`: the usable rows of a source, with their places, times and categories."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -22,7 +21,7 @@ from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, Ints
 from clustering.spatial.ordering import distinct_rows
 
-_PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "has_hour", "category_codes")
+_PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "closed", "has_hour", "category_codes")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,13 +37,13 @@ class Cases:
     projection: Projection
     time_precision: str | None
     time_zone: str | None  # Only if some time had an offset.
-    read_closed: Callable[[], Times | None]  # Few results need it, and it costs as much as `times`.
     category_names: tuple[str, ...]
     rows: NDArray[np.intp]  # Each case's row in the source's table.
     xy: Floats
     lonlat: Floats
     weights: Floats | None
     times: Times | None
+    closed: Times | None
     has_hour: NDArray[np.bool_] | None
     category_codes: NDArray[np.int32] | None
 
@@ -66,12 +65,6 @@ class Cases:
         """Return the names in the status, place or district column, and each case's among them."""
         column = getattr(self.roles, role)
         return read_categories(self.source.table[column], self.rows) if column else None
-
-    @cached_property
-    def closed(self) -> Times | None:
-        """When each case was closed, or NaT."""
-        times = self.read_closed()
-        return None if times is None else times[self.rows]
 
     @property
     def time_span(self) -> tuple[str, str] | None:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cases.projection import Projection, unwrap
+from clustering.cases.projection import Projection
+from clustering.cases.shapes import to_wgs84, unbroken_lonlat
 from clustering.clusters.rings import Rings
 from clustering.spatial.kernels import Floats, Ints, kernel
 
@@ -37,7 +38,7 @@ def map_outlines(rings: Rings, projection: Projection, count: int) -> list[MapOu
     kept = np.flatnonzero(detail > finest)
     if not len(kept):
         return outlines
-    lon, lat = _unbroken_lonlat(rings.points[kept], projection).round(_MAP_DECIMALS).T.tolist()
+    lon, lat = unbroken_lonlat(rings.points[kept], projection).round(_MAP_DECIMALS).T.tolist()
     vertices = list(zip(lon, lat, strict=True))
     starts = np.searchsorted(kept, rings.starts).tolist()
     shown = np.flatnonzero(ring_detail > finest)
@@ -61,41 +62,16 @@ def shapes(rings: Rings, projection: Projection, members: Floats) -> NDArray[Any
     outlines = np.full(len(members), None, dtype=object)
     if len(rings.labels):
         ring_of_point = np.repeat(np.arange(len(rings.labels)), np.diff(rings.starts))
-        # PROJ's inverse is off by tenths of a millimetre, enough to move a border past a case.
-        drift = projection.to_metres(projection.to_lonlat(rings.points)) - rings.points
-        lonlat = _unbroken_lonlat(rings.points - drift, projection)
-        lines = shapely.linearrings(lonlat, indices=ring_of_point)
+        lines = shapely.linearrings(rings.points, indices=ring_of_point)
         order = np.lexsort((rings.is_hole, rings.pieces, rings.labels))
         is_shell = ~rings.is_hole[order]
         polygons = shapely.polygons(lines[order], indices=np.cumsum(is_shell) - 1)
         shapely.multipolygons(polygons, indices=rings.labels[order][is_shell], out=outlines)
     # The mesh merges locations that all but coincide, which can leave a cluster with no point.
     lost = shapely.is_missing(outlines)
-    outlines[lost] = shapely.buffer(shapely.points(members[lost]), 1e-7, quad_segs=2)
-    # Projecting bends long sides a little, which can make rings that nearly touched cross.
-    bent = ~shapely.is_valid(outlines)
-    outlines[bent] = shapely.make_valid(outlines[bent], method="structure", keep_collapsed=False)
-    for cluster in np.flatnonzero(np.abs(shapely.bounds(outlines)[:, ::2]).max(axis=1) > 180):
-        outlines[cluster] = _cut_at_180(outlines[cluster])
-    single = shapely.get_num_geometries(outlines) == 1
-    outlines[single] = shapely.get_geometry(outlines[single], 0)
-    return shapely.orient_polygons(outlines)
-
-
-def _unbroken_lonlat(points: Floats, projection: Projection) -> Floats:
-    """Let longitudes run past ±180, so that a ring across that line stays in one piece."""
-    lonlat = projection.to_lonlat(points)
-    lonlat[:, 0] = unwrap(lonlat[:, 0], projection.lon)
-    return lonlat
-
-
-def _cut_at_180(outline: Any) -> Any:
-    import shapely
-    from shapely.affinity import translate
-
-    world = shapely.box(-180, -90, 180, 90)
-    parts = shapely.get_parts([translate(outline, turn) & world for turn in (-360, 0, 360)])
-    return shapely.MultiPolygon([part for part in parts if part.area > 0])
+    dots = shapely.points(projection.to_metres(members[lost]))
+    outlines[lost] = shapely.buffer(dots, 0.01, quad_segs=2)
+    return to_wgs84(outlines, projection)
 
 
 @kernel

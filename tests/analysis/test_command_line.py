@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import geopandas
 import pandas as pd
@@ -9,6 +8,7 @@ import pytest
 
 from clustering import Settings
 from dashboard.cli import main
+from dashboard.serve import Launch
 
 THREE = ["--algorithm", "k-means", "--n-clusters", "3"]
 
@@ -71,13 +71,12 @@ def test_a_refusal_is_a_sentence_and_writes_nothing(town_file, monkeypatch, caps
 
 def test_serve_is_the_default_and_gets_the_settings(town_file, monkeypatch):
     calls = []
-    server = SimpleNamespace(serve=lambda *arguments: calls.append(arguments))
-    monkeypatch.setitem(sys.modules, "dashboard.serve", server)
+    monkeypatch.setattr("dashboard.serve.serve", lambda *arguments: calls.append(arguments))
     main([])
     main(["--port", "8600", "--no-browser"])
     main(["serve", str(town_file), "--rho", "0.5"])
     assert calls == [
-        (None, Settings(), None, True),
-        (None, Settings(), 8600, False),
-        (town_file.resolve(), Settings(parameters={"rho": 0.5}), None, True),
+        (Launch(open_browser=True), None),
+        (Launch(), 8600),
+        (Launch((town_file.resolve(),), Settings(parameters={"rho": 0.5}), True), None),
     ]
