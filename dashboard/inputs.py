@@ -51,13 +51,19 @@ class Input:
     tried: ReadOptions | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
 
+    def read_as(self, reading: ReadOptions) -> None:
+        """Ask for another reading. It is tried at the start of the next run."""
+        self.reading = reading
+
     def change(self, **options: Any) -> None:
         """Set fields of `reading`. They may be spelt as text, like a question's choices."""
-        self.reading = Settings(reading=self.reading).changed(**options).reading
+        self.read_as(Settings(reading=self.reading).changed(**options).reading)
 
     def read(self) -> None:
         """Read the cases, or keep the earlier ones and the reason."""
-        self.problem, self.question, self.tried = "", None, self.reading
+        # This problem stands if the reader itself fails, so that later runs are not silent.
+        self.problem = "The file could not be read; the terminal has the details."
+        self.question, self.tried = None, self.reading
         try:
             _check_crs(self.reading.crs)
             cases = analyse(self.source, Settings(reading=self.reading)).all_cases
@@ -66,7 +72,7 @@ class Input:
             self.question = error.question if isinstance(error, NeedsAnswer) else None
         else:
             self.dataset = Dataset(self.kind, self.name, cases, self.reading)
-            self.question = next(iter(cases.audit.questions), None)
+            self.problem, self.question = "", next(iter(cases.audit.questions), None)
 
 
 @dataclass

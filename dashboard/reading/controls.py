@@ -6,6 +6,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
+from clustering.cases.sources import Source
 from clustering.cases.systems import list_systems
 from dashboard.inputs import Input
 from dashboard.reading.preview import ROLES
@@ -74,7 +75,7 @@ def choose_roles(chosen: Input, columns: list[str], roles: dict[str, tuple[str, 
             st.selectbox(label, columns, None, **common)
 
 
-def choose_conventions(chosen: Input, sheets: tuple[str, ...]) -> None:
+def choose_conventions(chosen: Input, source: Source | None) -> None:
     """Draw the menus for what the reader otherwise works out. Clearing one hands it back."""
     reading = chosen.reading
 
@@ -90,14 +91,18 @@ def choose_conventions(chosen: Input, sheets: tuple[str, ...]) -> None:
             label, list(words), None, words.__getitem__, help=help, placeholder=found, **keywords
         )
 
-    if len(sheets) > 1:
-        picked = [name for name in reading.sheets if name in sheets]
-        st.multiselect("Sheets or layers", sheets, wrap=True, **option("sheets", picked))
-    with st.container(key="system"):
-        system_menu("As the file states, or else degrees (WGS84)", **option("crs", reading.crs))
+    last = chosen.dataset.cases if chosen.dataset else None
+    known = source or (None if last is None else last.source)
+    if known and known.sheets:
+        picked = [name for name in reading.sheets if name in known.sheets]
+        with st.container(key="sheets"):
+            st.multiselect("Sheets or layers", known.sheets, wrap=True, **option("sheets", picked))
+    menu("Text encoding", "encoding", _ENCODINGS, "Change this if letters look garbled.")
+    if not known:
+        return
     menu("Axis order", "lat_first", _AXES, "Change this if the cases are in the wrong place.")
     menu("Date order", "day_first", _DATE_ORDERS, "For dates that could be read either way.")
-    zone = chosen.dataset.cases.time_zone if chosen.dataset else None
+    zone = None if last is None else last.time_zone
     menu(
         "Time zone",
         "time_zone",
@@ -106,7 +111,9 @@ def choose_conventions(chosen: Input, sheets: tuple[str, ...]) -> None:
         "Some files mark local times as Z: then ignore the offsets.",
         zone or "Local, as written",
     )
-    menu("Text encoding", "encoding", _ENCODINGS, "Change this if letters look garbled.")
+    with st.container(key="system"):
+        assumed = "As the file states" if known.crs else "Longitude and latitude (WGS84)"
+        system_menu(assumed, **option("crs", reading.crs))
 
 
 @cache

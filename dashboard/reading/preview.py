@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pyarrow as pa
 
 from clustering.analysis import opened
+from clustering.cases.sources import Source
 from clustering.errors import CaseheatError
 from dashboard.inputs import Input
 from dashboard.widgets.table import table
@@ -26,16 +27,16 @@ ROLES = {
 _ROWS, _COLUMNS, _LETTERS = 5, 100, 60
 
 
-def contents(chosen: Input) -> tuple[pa.Table | None, tuple[str, ...]]:
-    """Return the input's table, if it opens at all, and the sheets on offer."""
-    cases = chosen.dataset.cases if chosen.dataset else None
-    if cases is not None and not chosen.problem:
-        return cases.source.table, cases.source.sheets
+def contents(chosen: Input) -> Source | None:
+    """Return the input's table and sheets, if it opens at all."""
+    if chosen.dataset and not chosen.problem:
+        return chosen.dataset.cases.source
+    if chosen.question and chosen.question.option == "sheets":
+        return None  # A refusal is not cached, and a workbook is slow to open.
     try:
-        source = opened(chosen.source, chosen.reading)
+        return opened(chosen.source, chosen.reading)
     except CaseheatError:
-        return None, () if cases is None else cases.source.sheets
-    return source.table, source.sheets
+        return None
 
 
 def roles_of(chosen: Input) -> dict[str, tuple[str, ...]]:

@@ -26,10 +26,8 @@ def interrupt(chosen: Input) -> None:
     def dialog() -> None:
         say(chosen.name, "section")
         ask(chosen, question)
-        if question.option in ("crs", "x", "lat_first"):
-            rows, _ = contents(chosen)
-            if rows is not None:
-                draw_preview(rows, {})
+        if question.option in ("crs", "x", "lat_first") and (source := contents(chosen)):
+            draw_preview(source.table, {})
         say("You can change your answer later, in the Data view.")
 
     dialog()
@@ -38,6 +36,8 @@ def interrupt(chosen: Input) -> None:
 def ask(chosen: Input, question: Question) -> None:
     """Draw the question, the control that answers it, and the button that applies the answer."""
     say(question.message, "question")
+    if question.option == "x":
+        say("If one column holds both coordinates, choose it twice.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         answer = _answer(question, f"answer {chosen.key} {question.option}")
         if st.button("Use this", type="primary", disabled=not answer):

@@ -55,7 +55,9 @@ def _draw_status(data_view: StreamlitPage) -> None:
             say(f"{newest.problem} The map still shows {kept}.", "notice")
         elif newest.question and dataset:
             say(newest.question.message, "notice")
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
         st.page_link(data_view, label=label, icon=":material/fact_check:")
         if visitor.arrival and elsewhere:
             st.button("Discard it", type="tertiary", on_click=visitor.discard_arrival)

@@ -32,7 +32,6 @@ _REASONS: dict[str, str] = {
     Reason.REPEATED_ID: "the same id as a row that is used",
     Reason.PILE: "in a pile on one point",
 }
-_MOST_LISTED = 20
 
 
 def show(frame: Frame | None) -> None:
@@ -54,17 +53,17 @@ def show(frame: Frame | None) -> None:
                     _draw_sum(chosen, cases)
                 with right:
                     _draw_understood(cases)
-        rows, sheets = contents(chosen)
+        source = contents(chosen)
         with st.container():
-            if rows is not None:
+            if source:
                 roles = roles_of(chosen)
                 st.subheader("Columns", anchor=False)
-                draw_preview(rows, roles)
+                draw_preview(source.table, roles)
                 with st.container(key="roles"):
-                    choose_roles(chosen, rows.column_names, roles)
+                    choose_roles(chosen, source.table.column_names, roles)
         st.subheader("How the file is read", anchor=False)
         with st.container(key="conventions"):
-            choose_conventions(chosen, sheets)
+            choose_conventions(chosen, source)
         if cases is not None:
             left, right = st.columns(2, gap="large")
             with left:
@@ -82,9 +81,6 @@ def _write_link(frame: Frame) -> None:
 
 
 def _draw_top(chosen: Input, cases: Cases | None) -> None:
-    def read_as(reading: ReadOptions) -> None:
-        chosen.reading = reading
-
     if cases is not None:
         used, read = cases.audit.rows_used, cases.audit.rows_read
         headline(f"{used:,} of {counted(read, 'row')} used", chosen.name)
@@ -93,10 +89,8 @@ def _draw_top(chosen: Input, cases: Cases | None) -> None:
         headline(title, chosen.name)
     if inputs().arrival:
         st.button("Discard this file", on_click=inputs().discard_arrival)
-    if chosen.problem and chosen.dataset:
-        st.button("Undo", icon=":material/undo:", on_click=read_as, args=[chosen.dataset.reading])
-    elif chosen.reading != ReadOptions():
-        st.button("Forget my choices", on_click=read_as, args=[ReadOptions()])
+    if chosen.reading != ReadOptions():
+        st.button("Forget my choices", on_click=chosen.read_as, args=[ReadOptions()])
 
 
 def _draw_trouble(chosen: Input) -> None:
@@ -106,7 +100,10 @@ def _draw_trouble(chosen: Input) -> None:
     elif chosen.problem:
         say(chosen.problem, "notice")
     if chosen.problem and chosen.dataset:
-        say("The figures here and the map are still those of the last reading that worked.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            undo = partial(chosen.read_as, chosen.dataset.reading)
+            st.button("Undo", icon=":material/undo:", on_click=undo)
+            say("The figures here and the map are still those of the last reading that worked.")
 
 
 def _draw_sum(chosen: Input, cases: Cases) -> None:
@@ -137,7 +134,10 @@ def _draw_sum(chosen: Input, cases: Cases) -> None:
 def _draw_understood(cases: Cases) -> None:
     st.subheader("What was understood", anchor=False)
     west, south, east, north = cases.bounds
-    facts = [("Place", f"Around {_position((west + east) / 2, (south + north) / 2, 2)}")]
+    place = f"Around {_position((west + east) / 2, (south + north) / 2, 2)}"
+    if max(east - west, north - south) > 2:  # The middle of several cities is in none of them.
+        place = f"From {_position(west, south, 1)} to {_position(east, north, 1)}"
+    facts = [("Place", place)]
     if days := cases.date_range:
         precision = f"To the {cases.time_precision}"
         if cases.has_hour is None:
@@ -150,6 +150,10 @@ def _draw_understood(cases: Cases) -> None:
         facts.append(("Period", "No dates are used"))
     if cases.category_names:
         facts.append(("Categories", f"{len(cases.category_names):,}"))
+    if piles := cases.repeats.piles:
+        facts.append(("Piles", f"{counted(len(piles), 'point')} with many cases; see below"))
+    if repeated := cases.repeats.repeated_rows:
+        facts.append(("Repeated ids", f"In {counted(repeated, 'row')}; see below"))
     table([], facts, "facts")
     for note in cases.audit.notes:
         say(note)
@@ -176,8 +180,7 @@ def _draw_piles(chosen: Input, cases: Cases) -> None:
         )
     if piles:
         lines = [
-            (f"{pile.cases:,}", _position(pile.lon, pile.lat, 5), pile.place)
-            for pile in piles[:_MOST_LISTED]
+            (f"{pile.cases:,}", _position(pile.lon, pile.lat, 5), pile.place) for pile in piles
         ]
         table([("Cases", "Point", "Place")], lines, "counts")
 
@@ -187,7 +190,7 @@ def _draw_repeated_ids(chosen: Input, cases: Cases) -> None:
     repeats = cases.repeats
     if repeats.ids:
         say(
-            f"Another row's id comes again in {counted(repeats.repeated_rows, 'row')}. Files "
+            f"An id comes again in {counted(repeats.repeated_rows, 'row')}. Files "
             "may overlap, or a case may have a row for each offence or person."
         )
     else:
@@ -205,5 +208,6 @@ def _switch(chosen: Input, label: str, option: str) -> None:
 
 
 def _position(lon: float, lat: float, digits: int) -> str:
+    lon = (lon + 180) % 360 - 180
     north, east = "S" if lat < 0 else "N", "W" if lon < 0 else "E"
     return f"{abs(lat):.{digits}f}° {north}, {abs(lon):.{digits}f}° {east}"

@@ -47,6 +47,12 @@ def words(page):
     return " ".join(unescape(re.sub(r"<style.*?</style>|<[^>]*>", " ", markup, flags=re.S)).split())
 
 
+def answer(page, choices):
+    for label, choice in choices.items():
+        next(menu for menu in page.selectbox if menu.label == label).set_value(choice).run()
+    next(button for button in page.button if button.label == "Use this").click().run()
+
+
 def layer(page, name):
     layers = json.loads(page.get("deck_gl_json_chart")[0].proto.json)["layers"]
     return next(layer["data"] for layer in layers if layer["id"].startswith(name))
@@ -107,10 +113,31 @@ def test_a_file_without_cases_gets_a_sentence(show):
 
 def test_projected_coordinates_are_asked_about(show):
     page = show("x,y\n2683000,1248000\n2683500,1248500\n")
-    next(menu for menu in page.selectbox if "system" in menu.label).set_value("EPSG:2056").run()
-    next(button for button in page.button if button.label == "Use this").click().run()
+    answer(page, {"Coordinate system": "EPSG:2056"})
     for centre in layer(page, "centres"):
         assert centre["at"] == pytest.approx([8.54, 47.38], abs=0.01)
+    assert "Coordinate system" not in [menu.label for menu in page.selectbox]
+
+
+def test_coordinate_columns_are_asked_about(show):
+    page = show("p,q,r\n1,8,47\n2,8,47\n")
+    answer(page, {"Longitude or x": "q", "Latitude or y": "r"})
+    assert layer(page, "centres")[0]["at"] == pytest.approx([8, 47])
+
+
+def test_a_link_restores_the_reading_and_counting_places_once(show):
+    page = show(TOWN + CASE * 9, time="", once_per_place="yes")
+    assert "cases.csv · each place counted once" in words(page)
+    assert "Cases used 240" in words(page)
+
+
+def test_a_fault_in_the_reader_is_not_forgotten(show, monkeypatch):
+    page = show(TOWN)
+    page.session_state["inputs"].shown.change(category="")
+    monkeypatch.setattr("dashboard.inputs.analyse", None)
+    assert page.run().exception
+    assert "could not be read" in words(page.run())
+    assert "Cases used 240" in words(page)
 
 
 def test_the_ten_largest_clusters_are_numbered_however_small(show):

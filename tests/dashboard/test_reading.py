@@ -20,8 +20,9 @@ def cells(visit, style):
 
 @pytest.fixture
 def visit(visit):
-    """A tab on the Data view, which leaves the two cores to the test and not to a map."""
-    visit.page.goto(f"{visit.address}/data?basemap=none")
+    """A tab on the Data view, with maps left bare since software WebGL is slow."""
+    visit.page.goto(f"{visit.address}/?basemap=none&hide=heat,outlines,centres")
+    visit.switch("Data")
     visit.shows("Every row accounted for")
     return visit
 
@@ -49,7 +50,7 @@ def test_questions_are_asked_over_the_map_and_can_be_corrected(visit, tmp_path):
     visit.shows("Give the coordinate system as a code")
     visit.shows("Around 47.38° N, 8.54° E")
     visit.page.get_by_role("button", name="Undo").click()
-    visit.shows("Forget my choices")
+    visit.shows("300 of 300 rows used", ".st-key-status")
 
 
 def test_monthly_files_are_one_and_every_row_is_accounted_for(visit, tmp_path):
@@ -60,7 +61,7 @@ def test_monthly_files_are_one_and_every_row_is_accounted_for(visit, tmp_path):
     april.loc[:39, ["longitude", "latitude"]] = 8.5, 47.4
     paths = [tmp_path / name for name in ("03.csv", "04.csv", "empty.csv")]
     for month, path in zip((march, april), paths, strict=False):
-        month.assign(note="=1+1", archived="2025-06-30").to_csv(path, index=False)
+        month.assign(note="=1+1").to_csv(path, index=False)
     paths[2].touch()
 
     visit.upload(*paths[:2])
@@ -83,7 +84,7 @@ def test_monthly_files_are_one_and_every_row_is_accounted_for(visit, tmp_path):
     visit.pick("Weight", "note")
     visit.shows("holds no positive numbers")
     visit.page.get_by_role("button", name="Undo").click()
-    visit.shows("Forget my choices")
+    visit.shows("499 of 500 rows used", ".st-key-status")
 
     visit.upload(paths[2])
     visit.shows("This file cannot be read")
