@@ -236,6 +236,11 @@ def test_refusals_are_one_sentence(data, cause):
     assert ". " not in str(refusal.value)
 
 
+def test_a_file_that_packs_very_well_is_read_whole():
+    packed = gzip.compress(CLEAN.encode()) + gzip.compress(BODY.encode() * 999)
+    assert len(opened(packed).table) == 1000 * len(ROWS)
+
+
 def test_limits_on_size(monkeypatch):
     monkeypatch.setattr(parts, "MAX_BYTES", 1000)
     monkeypatch.setattr(parts, "MAX_UNPACKED", 10_000)

@@ -159,7 +159,7 @@ def test_a_cut_off_file_is_refused(way, tmp_path):
             opened(data[: int(len(data) * share)])
 
 
-@pytest.mark.parametrize("way", ["xlsx", "parquet", "lines", "zipped", "array", "arrays"])
+@pytest.mark.parametrize("way", ["xlsx", "xls", "parquet", "lines", "zipped", "array", "arrays"])
 def test_damage_never_escapes_as_another_error(way):
     data, draw, refused = TABLES[way](), random.Random(0), 0
     for _ in range(60):

@@ -41,10 +41,12 @@ def find_encoding(data: bytes) -> str:
 
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=_WIDE if wide else _NARROW, threshold=1).best()
+    candidates = _WIDE if wide else _NARROW
+    best = from_bytes(sample, cp_isolation=candidates, threshold=1).best()
     if best is None:
         raise unrelated("not text or any known kind of table")
-    return codecs.lookup(best.encoding).name
+    # Of those that read the sample alike, the commonest is the best bet for the rest.
+    return codecs.lookup(min(best.could_be_from_charset, key=candidates.index)).name
 
 
 def check_encoding(name: str) -> str:

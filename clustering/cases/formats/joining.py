@@ -140,7 +140,7 @@ def _stack_column(pieces: list[pa.ChunkedArray | None], lengths: list[int]) -> p
         (kind,) = kinds
     else:
         kind = pa.float64() if kinds and all(map(pa.types.is_floating, kinds)) else pa.string()
-    chunks = []
+    chunks: list[pa.Array] = []
     for piece, length in zip(pieces, lengths, strict=True):
         chunks += [pa.nulls(length, kind)] if piece is None else piece.cast(kind).chunks
     return pa.chunked_array(chunks, kind)

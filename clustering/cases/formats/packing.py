@@ -5,26 +5,31 @@ import lzma
 import zipfile
 import zlib
 from pathlib import PurePosixPath
+from typing import Any
 
 from isal import igzip, isal_zlib
 
 from clustering.cases.formats.parts import Allowance, intact
 from clustering.errors import CaseheatError
 
+_USUAL_RATIO = 40  # A file that grows more than this is measured before it takes any more memory.
+_GZIP_ERRORS: tuple[Any, ...] = (OSError, EOFError, isal_zlib.error)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 
 
 def gunzip(data: bytes, allowance: Allowance) -> bytes:
-    unpacked = io.BytesIO()
+    unpacked, size = io.BytesIO(), 0
     # ISA-L is over twice as fast as zlib, and unpacking takes longer than parsing.
     with (
-        intact("gzip file", OSError, EOFError, isal_zlib.error),
+        intact("gzip file", *_GZIP_ERRORS),
         igzip.open(io.BytesIO(data)) as file,
     ):
         while block := file.read(1 << 20):
             allowance.spend(len(block))
-            unpacked.write(block)
-    return unpacked.getvalue()
+            size += len(block)
+            if size < _USUAL_RATIO * len(data):
+                unpacked.write(block)
+    return unpacked.getvalue() if unpacked.tell() == size else igzip.decompress(data)
 
 
 def unzip(data: bytes, allowance: Allowance) -> dict[str, bytes]:

@@ -95,5 +95,8 @@ def intact(kind: str, *errors: type[BaseException]) -> Iterator[None]:
         yield
     except CaseheatError:
         raise
-    except errors as error:
-        raise damaged(kind) from error
+    except BaseException as error:
+        # A panic in a Rust library has no class that can be imported.
+        if isinstance(error, errors) or type(error).__name__ == "PanicException":
+            raise damaged(kind) from error
+        raise

@@ -53,7 +53,9 @@ def check_extent(xml: bytes) -> None:
 
 def _read_sheet(sheet: Any) -> Part:
     check_columns(sheet.width)
-    return read_grid(sheet.to_python(empty_as_none=True))
+    with intact("workbook", ValueError, OverflowError):
+        grid = sheet.to_python(empty_as_none=True)
+    return read_grid(grid)
 
 
 def read_grid(grid: Sequence[Sequence[Any]]) -> Part:
