@@ -4,14 +4,14 @@ Each stage runs on first use, and is remembered under the cases' digest and the 
 depends on. So moving a slider neither reads the file again nor rebuilds the index.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from clustering.cache import StageCache, footprint
+from clustering.cache import STAGES, footprint
 from clustering.cases import Cases
 from clustering.cases.options import Filters, ReadOptions, Upload
 from clustering.cases.reader import find_cases
@@ -27,17 +27,27 @@ from clustering.outputs.tiling import WorldPoints
 from clustering.settings import Settings
 from clustering.spatial.index import Index
 
-STAGES = StageCache(budget=1 << 30)
+if TYPE_CHECKING:
+    from clustering.cases.boundary import Boundary
+    from clustering.hotspots.backtest import Backtest
+    from clustering.hotspots.described import Hotspots
+    from clustering.hotspots.districts import Districts
+    from clustering.hotspots.patterns import Patterns
+    from clustering.hotspots.study import Study
+    from clustering.hotspots.unusual import Unusual
 
 
-def analyse(source: Any, settings: Settings | None = None, **shortcuts: Any) -> "Analysis":
+def analyse(
+    source: Any, settings: Settings | None = None, boundary: Any = None, **shortcuts: Any
+) -> "Analysis":
     """Return the lazy analysis of `Cases`, or of anything that `read_cases` takes.
 
+    `boundary` is a file or a GeoDataFrame of districts, which become the hotspots' study area.
     `shortcuts` are single settings by name, as `Settings.changed` takes them:
 
         analyse("cases.csv", algorithm="dbscan", eps=50, start="2024-01-01").clusters.table()
     """
-    return Analysis(source, (settings or Settings()).changed(**shortcuts))
+    return Analysis(source, (settings or Settings()).changed(**shortcuts), boundary)
 
 
 def opened(source: Any, reading: ReadOptions) -> Source:
@@ -55,8 +65,8 @@ def opened(source: Any, reading: ReadOptions) -> Source:
 class Analysis:
     """The results of `settings` on one source. Asking for one may raise `CaseheatError`."""
 
-    def __init__(self, source: Any, settings: Settings) -> None:
-        self._source = source
+    def __init__(self, source: Any, settings: Settings, boundary: Any = None) -> None:
+        self._source, self._boundary = source, boundary
         self.settings = settings
 
     @cached_property
@@ -146,6 +156,72 @@ class Analysis:
     def quality(self) -> Quality:
         """How compact and how distinct the clusters are."""
         return self.clusters.quality
+
+    # What follows is imported on first use, so that the first map does not wait for it.
+
+    @cached_property
+    def boundary(self) -> "Boundary | None":
+        """The districts of the boundary file, if there is one."""
+        if self._boundary is None:
+            return None
+        from clustering.cases.boundary import read_boundary
+
+        source, version = self._boundary, _version(self._boundary)
+        if version is None:
+            return read_boundary(source)
+        return STAGES.get(("boundary", version), lambda: read_boundary(source))
+
+    @cached_property
+    def study(self) -> "Study":
+        """The filtered cases inside the study area."""
+        from clustering.hotspots.study import Study
+
+        boundary, filters, reach = self.boundary, self.settings.filters, self.settings.places.reach
+        return STAGES.get(
+            ("study", self.cases.digest, reach, boundary and boundary.digest),
+            lambda: Study.of(self.all_cases, self.cases, filters, reach, boundary),
+        )
+
+    @property
+    def hotspots(self) -> "Hotspots":
+        """The significant places, with the most cases first."""
+        from clustering.hotspots.described import Hotspots
+
+        return self.study.remember("hotspots", lambda: Hotspots(self.study))
+
+    @property
+    def patterns(self) -> "Patterns":
+        """The places that have been hot, each labelled by its history."""
+        from clustering.hotspots.patterns import find_patterns
+
+        return self.study.remember("patterns", lambda: find_patterns(self.study))
+
+    @property
+    def unusual(self) -> "Unusual":
+        """The places with unusually many cases in the last complete week or month."""
+        from clustering.hotspots.unusual import find_unusual
+
+        period = self.settings.places.period
+        return self.study.remember(("unusual", period), lambda: find_unusual(self.study, period))
+
+    @property
+    def districts(self) -> "Districts":
+        """Counts, rates and change for each district of the boundary or of the district column."""
+        from clustering.hotspots.districts import count_districts
+
+        choices = self.settings.places.district_name, self.settings.places.per
+        return self.study.remember(
+            ("districts", *choices), lambda: count_districts(self.study, *choices)
+        )
+
+    def backtest(self, progress: Callable[[int, int], None] | None = None) -> "Backtest":
+        """Rank cells for the coming period, and replay past ones. `progress` gets (done, all)."""
+        from clustering.hotspots.backtest import run_backtest
+
+        choices = self.settings.places.cell, self.settings.places.flagged
+        return self.study.remember(
+            ("backtest", *choices), lambda: run_backtest(self.study, *choices, progress)
+        )
 
 
 def _version(source: Any) -> Hashable | None:

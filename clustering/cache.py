@@ -69,3 +69,6 @@ class StageCache:
         """Forget everything."""
         with self._lock:
             self._entries.clear()
+
+
+STAGES = StageCache(budget=1 << 30)

@@ -22,6 +22,50 @@ HEAT_RADIUS = Parameter(
     high=50_000,
     step=10,
 )
+REACH = Parameter(
+    "reach",
+    "Reach (m)",
+    "How far a place extends from its busiest spot, in metres.",
+    default=250.0,
+    low=50,
+    high=25_000,
+    step=50,
+)
+PERIOD = Parameter(
+    "period",
+    "Period",
+    "Whether the last week or the last month is checked for unusual places.",
+    default="auto",
+    choices={"auto": "Automatic", "week": "Week", "month": "Month"},
+)
+CELL = Parameter(
+    "cell", "Cell (m)", "The side of the backtest's cells.", 100.0, low=25, high=10_000, step=25
+)
+FLAGGED = Parameter(
+    "flagged",
+    "Area flagged (%)",
+    "The share of the area that the backtest flags.",
+    1.0,
+    low=0.1,
+    high=20,
+    step=0.1,
+)
+
+
+@dataclass(frozen=True)
+class PlaceOptions:
+    """The settings of the hotspots, the districts and the backtest."""
+
+    reach: float = float(REACH.default)
+    period: str = str(PERIOD.default)
+    district_name: str | None = None
+    per: str | None = None
+    cell: float = float(CELL.default)
+    flagged: float = float(FLAGGED.default)
+
+    def __post_init__(self) -> None:
+        for parameter in (REACH, PERIOD, CELL, FLAGGED):
+            object.__setattr__(self, parameter.name, parameter.parse(getattr(self, parameter.name)))
 
 
 def _as_given(name: str, value: Any) -> Any:
@@ -94,6 +138,12 @@ OPTIONS = (
     Option("filters", "start", "DATE", "The first day to keep, such as 2024-01-01.", _day),
     Option("filters", "end", "DATE", "The last day to keep, all of it.", _day),
     Option("filters", "once_per_place", "", "Count each location once.", _yes_or_no),
+    Option("places", "reach", "METRES", REACH.help),
+    Option("places", "period", "week|month", PERIOD.help),
+    Option("places", "district_name", "COLUMN", "The boundary file's column of names."),
+    Option("places", "per", "COLUMN", "The boundary file's column for rates, such as population."),
+    Option("places", "cell", "METRES", CELL.help),
+    Option("places", "flagged", "PERCENT", FLAGGED.help),
     Option("", "algorithm", "NAME", f"{', '.join(ALGORITHMS)}. Default: {DEFAULT_ALGORITHM}."),
     Option("", "heat_radius", "METRES", HEAT_RADIUS.help),
 )
@@ -138,6 +188,7 @@ class Settings:
     algorithm: str = DEFAULT_ALGORITHM
     parameters: Mapping[str, Value] = field(default_factory=dict)
     heat_radius: float = float(HEAT_RADIUS.default)
+    places: PlaceOptions = field(default_factory=PlaceOptions)
 
     def __post_init__(self) -> None:
         start, end = self.filters.start, self.filters.end

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name, text in _OUTPUTS.items():
         flags = ["-o", "--output"] if name == "output" else [f"--{name}"]
         group.add_argument(*flags, type=Path, metavar="OUT", help=text)
-    add_settings(parser, without={"heat_radius"})
+    add_settings(parser, without={"heat_radius", "places"})
 
 
 def run(arguments: Namespace) -> None:

@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="Print the audit as JSON.")
     text = "Write the rows left out, with their reasons, as CSV."
     parser.add_argument("--left-out", type=Path, metavar="OUT", help=text)
-    add_settings(parser, without={""})
+    add_settings(parser, without={"", "places"})
 
 
 def run(arguments: Namespace) -> None:

@@ -8,7 +8,12 @@ from typing import Any
 from clustering.catalog import ALGORITHMS
 from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings
 
-_HEADINGS = {"reading": "reading the file", "filters": "filters", "": "analysis"}
+_HEADINGS = {
+    "reading": "reading the file",
+    "filters": "filters",
+    "places": "places",
+    "": "analysis",
+}
 
 
 def add_files(parser: ArgumentParser, count: str = "+") -> None:

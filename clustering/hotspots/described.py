@@ -1,0 +1,145 @@
+"""The ranked places as an administrator meets them: named, and each with its cases' story."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustering.cases import Cases
+from clustering.errors import CaseheatError
+from clustering.hotspots import change
+from clustering.hotspots.naming import count_labels, main_categories, name_places, top_labels
+from clustering.hotspots.ranking import Ranking
+from clustering.hotspots.study import Study
+from clustering.spatial.kernels import Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BUSY_ADDRESSES, BUSY_CASES = 20, 5
+
+
+class Rhythm(NamedTuple):
+    """Cases by weekday from Monday, by hour, and by both. None where the file cannot tell."""
+
+    weekdays: Ints | None
+    hours: Ints | None
+    both: Ints | None
+
+
+class Hotspots:
+    """The significant places of a study. A rank starts at 1, for the most cases."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.ranking = Ranking.of(study.tally, study.area, study.cases.projection, study.rounded)
+        self._place_of_location = self.ranking.places.at(study.locations)
+        self._place_of_case = self._place_of_location[study.location_of_case]
+
+    def __len__(self) -> int:
+        return len(self.ranking)
+
+    @property
+    def headline(self) -> str:
+        return self.ranking.headline
+
+    @property
+    def outlines(self) -> NDArray[Any]:
+        """A shapely Polygon for each place, in WGS84."""
+        return self.ranking.outlines
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader should know beside the list."""
+        outside = f"Cases outside the boundary, and so left out: {self.study.outside:,}."
+        return (outside,) * bool(self.study.outside) + self.ranking.notes
+
+    @cached_property
+    def change(self) -> "change.Change | None":
+        """Each place against its own past. None without enough complete periods."""
+        try:
+            return change.compare(self.study, self._place_of_case, len(self))
+        except CaseheatError:
+            return None
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Return a value for each place, by name."""
+        return dict(self._columns)
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self._columns)
+
+    def row_ranks(self) -> Ints:
+        """Return the rank of the place that each of the study's cases lies in, or 0."""
+        return self._place_of_case + 1
+
+    def cases_of(self, rank: int) -> Cases:
+        """Return the cases in one place."""
+        members = np.flatnonzero(self._place_of_case == rank - 1)
+        return self.study.cases.take(members, (self.study.digest, rank))
+
+    def trend(self, rank: int) -> "change.Trend | None":
+        """Return a place's cases in each complete period, if there are enough of those."""
+        try:
+            return change.trend(self.study, self._place_of_case == rank - 1)
+        except CaseheatError:
+            return None
+
+    def rhythm(self, rank: int) -> Rhythm:
+        """Return when a place's cases happen. A date without an hour is not midnight."""
+        cases = self.cases_of(rank)
+        if cases.times is None or not self.study.days:
+            return Rhythm(None, None, None)
+        days = cases.times.astype("datetime64[D]")
+        first, last = np.array(self.study.days, "datetime64[D]")
+        dated = (days >= first) & (days <= last)
+        timed = dated & (False if cases.has_hour is None else cases.has_hour)
+        weekday = (days.view(np.int64) + 3) % 7  # 1 January 1970 was a Thursday.
+        hour = cases.times.astype("datetime64[h]").view(np.int64) % 24
+        has_days, has_hours = cases.time_precision not in ("year", "month"), timed.any()
+        both = np.bincount(weekday[timed] * 24 + hour[timed], minlength=7 * 24).reshape(7, 24)
+        return Rhythm(
+            np.bincount(weekday[dated], minlength=7) if has_days else None,
+            both.sum(axis=0) if has_hours else None,
+            both if has_days and has_hours else None,
+        )
+
+    def busy_addresses(self) -> dict[str, NDArray[Any]]:
+        """Return the single locations with the most cases. No test is claimed for them."""
+        study, cases = self.study, self.study.cases
+        repeated = np.flatnonzero(study.location_cases >= BUSY_CASES)
+        busiest = repeated[np.argsort(-study.location_cases[repeated], kind="stable")][
+            :BUSY_ADDRESSES
+        ]
+        number = np.full(len(study.locations), -1)
+        number[busiest] = np.arange(len(busiest))
+        members = np.flatnonzero(number[study.location_of_case] >= 0)
+        groups = number[study.location_of_case[members]]
+        lonlat = np.zeros((len(busiest), 2))
+        lonlat[groups] = cases.lonlat[members].round(6)
+        names = [f"{lat:.5f}, {lon:.5f}" for lon, lat in lonlat]
+        if cases.roles.place:
+            written = cases.source.table[cases.roles.place].take(cases.rows[members])
+            tops = top_labels(count_labels(written, groups), len(busiest))
+            names = [top[0][0] if top else name for top, name in zip(tops, names, strict=True)]
+        return {
+            "name": np.array(names, dtype=object),
+            "cases": study.location_cases[busiest],
+            "longitude": lonlat[:, 0],
+            "latitude": lonlat[:, 1],
+            "place_rank": self._place_of_location[busiest] + 1,
+        }
+
+    @cached_property
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        figures = self.ranking.columns()
+        return {
+            "rank": figures.pop("rank"),
+            "name": name_places(self.study, self.ranking.places),
+            **figures,
+            "main_categories": main_categories(self.study, self._place_of_case, len(self)),
+            **(self.change.columns() if self.change else {}),
+        }

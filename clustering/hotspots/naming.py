@@ -1,0 +1,135 @@
+"""Words for places: a name from the data's streets or districts, and their main categories.
+
+Names go into the brief, so a house number is cut off, and a street must be shared by some cases.
+"""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from clustering.cases.values import BLANKS, as_text
+from clustering.hotspots.area import cell_centres
+from clustering.hotspots.places import Places
+from clustering.hotspots.ranking import percent
+from clustering.hotspots.study import Study
+from clustering.spatial.kernels import Floats, Ints
+
+Texts = NDArray[Any]
+Tops = list[list[tuple[str, int]]]
+
+SHARED_BY = 3
+_COMPASS = "east north-east north north-west west south-west south south-east".split()  # noqa: SIM905
+_HOUSE = r"\d[\dX]*[a-z]?(?:[-/]\d+[a-z]?)?"
+_WAY = "st|street|ave?|avenue|rd|road|route|hwy|highway|calle|carrera|avenida"
+_TO_STREET = (
+    (r"^[\s\"']+|[\s\"']+$|^on or near ", ""),
+    (r"^(.*?(?:大道|路|街)(?:[\d一二三四五六七八九]+段)?).*", r"\1"),
+    (
+        rf"^({_HOUSE}) ({_WAY})$|^({_WAY}) ({_HOUSE})$",
+        "\\1\\3\u00a0\\2\\4",
+    ),  # 5 Avenue is a street.
+    (rf"^{_HOUSE},? +(?:(?:block|blk) (?:of )?)?", ""),
+    (r" *[,#\n(](?s:.*)", ""),
+    (rf" +(?:no\.? ?|nr\.? ?|apt\.? ?)?{_HOUSE}$|\d+[號号].*", ""),
+    ("\u00a0", " "),
+)
+
+
+def name_places(study: Study, places: Places) -> Texts:
+    """Return "street, district" as far as the data tells, or else a bearing from the centre."""
+    place_of_case = places.at(study.locations)[study.location_of_case]
+    peaks, roles = cell_centres(places.peaks, places.cell), study.cases.roles
+    streets = _commonest(study, roles.place, place_of_case, len(places), are_addresses=True)
+    districts = [
+        f"District {top[0][0]}" if top and top[0][0].isdigit() else top[0][0] if top else ""
+        for top in _commonest(study, roles.district, place_of_case, len(places))
+    ]
+    if study.boundary:
+        drawn = study.boundary.names_at(study.cases.projection.to_lonlat(peaks))
+        districts = [name or other for name, other in zip(drawn, districts, strict=True)]
+    centre = np.median(study.locations[:: len(study.locations) // 10_000 + 1], axis=0)
+    return compose_names(streets, districts, peaks - centre)
+
+
+def compose_names(streets: Tops, districts: list[str], offsets: Floats) -> Texts:
+    """Return the shortest names that tell places apart, given their metres from the centre."""
+    options = []
+    for top, district, offset in zip(streets, districts, offsets, strict=True):
+        shared = [street for street, cases in top if cases >= SHARED_BY]
+        spellings = [
+            [*shared[:1], district],
+            [" and ".join(shared[:2]), district],
+            [*shared[:1], district, _bearing(offset)],
+        ]
+        options.append([", ".join(dict.fromkeys(filter(None, parts))) for parts in spellings])
+    used: Counter[str] = Counter([""])
+    names = []
+    for spelt in options:  # In order of rank, so the top places have the shortest.
+        names.append(min(spelt, key=lambda name: used[name] > 0 and name != spelt[-1]))
+        used[names[-1]] += 1
+    return np.array(names, dtype=object)
+
+
+def main_categories(study: Study, place_of_case: Ints, count: int) -> Texts:
+    """Return each place's commonest categories, as in "Litter 52%, Noise 20%"."""
+    tops = _commonest(study, study.cases.roles.category, place_of_case, count)
+    return spell_shares(tops, np.bincount(place_of_case + 1, minlength=count + 1)[1:])
+
+
+def spell_shares(tops: Tops, totals: Ints) -> Texts:
+    """Spell the largest shares. One case's category could be its own free text, and is left out."""
+    spelt = (
+        ", ".join(f"{name} {percent(cases / total)}" for name, cases in top if cases > 1)
+        for top, total in zip(tops, totals, strict=True)
+    )
+    return np.array(list(spelt), dtype=object)
+
+
+def count_labels(column: pa.ChunkedArray, groups: Ints, are_addresses: bool = False) -> pa.Table:
+    """Return the `cases` of each `group` and `label`. A street stands for its addresses."""
+    counts = _add_up(
+        pa.table({"group": groups, "label": as_text(column), "cases": np.ones_like(groups)})
+    )
+    labels = pc.utf8_trim_whitespace(counts["label"])
+    for pattern, replacement in _TO_STREET if are_addresses else ():
+        labels = pc.replace_substring_regex(labels, f"(?i){pattern}", replacement)
+    counts = counts.set_column(1, "label", labels)
+    return counts.filter(pc.invert(pc.is_in(pc.utf8_lower(labels), pa.array(BLANKS))))
+
+
+def top_labels(counts: pa.Table, groups: int) -> Tops:
+    """Return each group's three commonest labels, with their cases."""
+    ordered = _add_up(counts).sort_by(
+        [("group", "ascending"), ("cases", "descending"), ("label", "ascending")]
+    )
+    group = ordered["group"].to_numpy()
+    tops: Tops = [[] for _ in range(groups)]
+    for row in ordered.filter(np.arange(len(group)) - group.searchsorted(group) < 3).to_pylist():
+        tops[row["group"]].append((row["label"], row["cases"]))
+    return tops
+
+
+def _commonest(
+    study: Study, column: str | None, groups: Ints, count: int, are_addresses: bool = False
+) -> Tops:
+    if not column:
+        return [[] for _ in range(count)]
+    members = np.flatnonzero(groups >= 0)
+    values = study.cases.source.table[column].take(study.cases.rows[members])
+    return top_labels(count_labels(values, groups[members], are_addresses), count)
+
+
+def _add_up(counts: pa.Table) -> pa.Table:
+    sums = counts.group_by(["group", "label"]).aggregate([("cases", "sum")])
+    return pa.table({"group": sums["group"], "label": sums["label"], "cases": sums["cases_sum"]})
+
+
+def _bearing(offset: Floats) -> str:
+    east, north = offset
+    if (km := np.hypot(east, north) / 1000) < 0.25:
+        return "The centre"
+    return f"{km:.1f} km {_COMPASS[round(np.arctan2(north, east) * 4 / np.pi) % 8]} of the centre"

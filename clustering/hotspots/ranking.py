@@ -1,0 +1,97 @@
+"""The significant places in order of cases, with the figures that a tally alone can give."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustering.cases.projection import Projection
+from clustering.cases.shapes import to_wgs84
+from clustering.hotspots.area import Area, cell_centres, positions
+from clustering.hotspots.places import Places, gather_places
+from clustering.hotspots.significance import gi_star, is_coarse, judge
+from clustering.hotspots.tally import Tally, Windows
+from clustering.spatial.kernels import Floats, Ints
+
+TOP = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Places that are denser than the study area's average, by more than chance."""
+
+    places: Places
+    area: Area
+    projection: Projection
+    total: int  # Cases, in a place or not.
+    cases: Ints
+    addresses: Ints
+    z: Floats  # Gi* of the cases, in the window around each peak.
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, tally: Tally, area: Area, projection: Projection, rounded: bool) -> "Ranking":
+        """Test a tally of cases that all lie in `area`."""
+        windows = Windows(tally.keys, area)
+        verdict = judge(tally, windows, area, rounded)
+        places = gather_places(tally, windows, verdict.significant, area.cell)
+        at_peaks = positions(windows.keys, places.peaks)
+        notes = []
+        if rounded or is_coarse(tally, area):
+            notes.append(
+                "The coordinates are rounded or snapped, so one point stands for many addresses "
+                "and the outlines are approximate."
+            )
+        elif merged := np.count_nonzero(verdict.through_repeats[at_peaks]):
+            notes.append(
+                "Many cases share their coordinates, as they do when these are snapped. "
+                f"Places that stand out by several busy points together: {merged:,}."
+            )
+        cases, addresses = (places.totals(tally.keys, n) for n in (tally.cases, tally.locations))
+        z = gi_star(tally.cases, windows, area)[at_peaks]
+        total = int(tally.cases.sum())
+        return cls(places, area, projection, total, cases, addresses, z, tuple(notes))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @property
+    def headline(self) -> str:
+        """The finding, for the top places."""
+        if not (count := min(len(self), TOP)):
+            return "No place stands out"
+        area = self.places.km2[:TOP].sum() / self.area.km2
+        cases = self.cases[:TOP].sum() / self.total
+        places = f"{count} places" if count > 1 else "1 place"
+        return f"{places}, {percent(area)} of the area, {percent(cases)} of cases"
+
+    @cached_property
+    def outlines(self) -> NDArray[Any]:
+        """A shapely Polygon for each place, in WGS84. Longitude 180 cuts one into two parts."""
+        return to_wgs84(self.places.outlines(), self.projection)
+
+    @property
+    def peaks_lonlat(self) -> Floats:
+        return self.projection.to_lonlat(cell_centres(self.places.peaks, self.area.cell))
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Return a value for each place, by name."""
+        longitude, latitude = self.peaks_lonlat.round(6).T
+        return {
+            "rank": np.arange(1, len(self) + 1),
+            "cases": self.cases,
+            "share": (self.cases / max(self.total, 1)).round(6),
+            "addresses": self.addresses,
+            "area_km2": self.places.km2.round(6),
+            "cases_per_km2": (self.cases / self.places.km2).round(1),
+            "gi_z": self.z.round(2),
+            "longitude": longitude,
+            "latitude": latitude,
+        }
+
+
+def percent(share: float) -> str:
+    """Spell a share with two significant digits: 23%, 1.8%, 0.042%."""
+    return np.format_float_positional(100 * share, 2, fractional=False, trim="-") + "%"

@@ -1,0 +1,108 @@
+"""Which windows hold more than chance would put there.
+
+Cases at one address are not independent, so the main test counts distinct locations. Snapping
+and rounding merge addresses, and would hide a hotspot from it. Further tests look for that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtrc, betainc
+
+from clustering.hotspots.area import Area
+from clustering.hotspots.tally import LEVELS_PER_DOUBLING, Tally, Windows
+from clustering.spatial.kernels import Floats, Ints
+
+FALSE_DISCOVERIES = 0.05
+COARSE_MARGIN, COARSE_CASES = 3, 3
+
+
+class Verdict(NamedTuple):
+    """For each window, whether it passes, and whether only the tests for merged addresses do."""
+
+    significant: NDArray[np.bool_]
+    through_repeats: NDArray[np.bool_]
+
+
+def judge(tally: Tally, windows: Windows, area: Area, rounded: bool = False) -> Verdict:
+    """Test every window of the area, and share the 5% of false discoveries among the tests.
+
+    Where coordinates are `rounded`, one location holds many addresses and can pass by itself.
+    """
+    count, locations = int(tally.locations.sum()), windows.sums(tally.locations)
+    crowded = bdtrc(locations - 1, count, np.minimum(windows.sizes * _cell_share(tally, area), 1))
+    tests = [crowded, _jointly(crowded, _busy_together(tally, windows, locations))]
+    if rounded or is_coarse(tally, area):
+        busy = _busy_alone(windows.sums(tally.cases), locations, tally.levels)
+        tests.append(_jointly(crowded, busy))
+    passed = [discoveries(test, len(area), FALSE_DISCOVERIES / len(tests)) for test in tests]
+    significant = np.any(passed, axis=0)
+    return Verdict(significant, significant & ~passed[0])
+
+
+def discoveries(p_values: Floats, tests: int, rate: float) -> NDArray[np.bool_]:
+    """Mark what Benjamini and Hochberg's rule accepts. The `tests` not listed have p = 1."""
+    ordered = np.sort(p_values[p_values <= rate])
+    accepted = ordered[ordered <= rate * np.arange(1, len(ordered) + 1) / tests]
+    return p_values <= accepted.max(initial=-1)
+
+
+def gi_star(values: np.ndarray, windows: Windows, area: Area) -> Floats:
+    """Return Getis and Ord's z for each window, given a value for each occupied cell."""
+    cells, sizes = len(area), windows.sizes
+    mean = values.sum() / cells
+    variance = np.square(values, dtype=np.float64).sum() / cells - mean**2
+    spread = np.sqrt(max(variance, 0) * sizes * (cells - sizes) / max(cells - 1, 1))
+    excess = windows.sums(values) - mean * sizes
+    return np.divide(excess, spread, out=np.zeros(len(sizes)), where=spread > 0)
+
+
+def is_coarse(tally: Tally, area: Area) -> bool:
+    """Whether the locations are so few and so busy that each stands for its surroundings."""
+    return area.margin >= COARSE_MARGIN and _usual_cases(tally.levels, 0.5) >= COARSE_CASES - 0.1
+
+
+def _cell_share(tally: Tally, area: Area) -> float:
+    """Return the chance that a location falls in one given cell.
+
+    An area's rim is empty by construction. Beside it, an even spread would seem to crowd the
+    inside, so the inside's own average counts if it is higher: up to twice the whole area's.
+    """
+    interior = area.interior()
+    inner = tally.locations[interior.holds(tally.keys)].sum() / max(tally.locations.sum(), 1)
+    return float(np.clip(inner / max(len(interior), 1), 1 / len(area), 2 / len(area)))
+
+
+def _jointly(first: Floats, second: Floats) -> Floats:
+    """Join two p-values by Fisher's rule. The second must hold whatever the first may be."""
+    product = np.maximum(first * second, 1e-300)
+    return product * (1 - np.log(product))
+
+
+def _busy_together(tally: Tally, windows: Windows, locations: Ints) -> Floats:
+    """Bound the chance that so many locations, drawn at random, are as busy in sum (Chernoff).
+
+    Each window's busiest is left out, so that a single address is never evidence.
+    """
+    others = locations - 1
+    busyness = windows.sums(tally.busyness) - windows.members(tally.busiest).max(axis=0, initial=0)
+    levels = np.flatnonzero(tally.levels)
+    shares = tally.levels[levels] / max(tally.levels.sum(), 1)
+    log_bound = np.zeros(len(busyness))
+    for tilt in np.geomspace(0.002, 2, 24) if len(levels) > 1 else ():
+        log_moment = np.log(shares @ np.exp(tilt * levels))
+        np.minimum(log_bound, others * log_moment - tilt * busyness, out=log_bound)
+    return np.exp(log_bound)
+
+
+def _busy_alone(cases: Ints, locations: Ints, levels: Ints) -> Floats:
+    """Return a negative binomial's tail, fitted to the usual location and not to the busiest."""
+    mean = _usual_cases(levels, 0.5)
+    spread = (_usual_cases(levels, 0.9) - mean) / 1.28
+    success = mean / max(spread**2, 3 * mean)
+    return betainc(cases, locations * mean * success / (1 - success), 1 - success)
+
+
+def _usual_cases(levels: Ints, quantile: float) -> float:
+    return 2 ** (levels.cumsum().searchsorted(quantile * levels.sum()) / LEVELS_PER_DOUBLING)

@@ -1,0 +1,69 @@
+"""What each cell holds. Tests and places need no more, so the rows may be anywhere."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.hotspots.area import WINDOW, Area, Keys, cell_keys, positions
+from clustering.spatial.kernels import Floats, Ints
+
+LEVELS = 256
+LEVELS_PER_DOUBLING = 6  # Tells 1 to 9 cases apart, and reaches far past any real pile.
+
+
+class Tally(NamedTuple):
+    """Sums for the cells that hold a case, in the order of their keys."""
+
+    keys: Keys
+    cases: Ints
+    locations: Ints
+    busyness: Ints  # The sum of the locations' levels. A level is the logarithm of its cases.
+    busiest: Ints  # The highest of those levels.
+    levels: Ints  # Not for each cell: how many locations are at each level.
+
+    @classmethod
+    def of(cls, locations: Floats, cases: Ints, cell: float) -> "Tally":
+        """Count distinct `locations`, each with some `cases`."""
+        levels = np.rint(LEVELS_PER_DOUBLING * np.log2(cases)).astype(np.int64)
+        sums = _gather(cell_keys(locations, cell), cases, np.ones_like(levels), levels, levels)
+        return cls._make([*sums, np.bincount(levels, minlength=LEVELS)])
+
+    @classmethod
+    def merged(cls, parts: Iterable["Tally"]) -> "Tally":
+        """Add up tallies that have no location in common."""
+        *per_cell, levels = zip(*parts, strict=True)
+        return cls._make([*_gather(*map(np.concatenate, per_cell)), np.sum(levels, axis=0)])
+
+
+class Windows:
+    """The 3 × 3 windows of an area that hold a case, by the keys of their middle cells."""
+
+    def __init__(self, occupied: Keys, area: Area) -> None:
+        near = Area.of_runs(area.cell, occupied, occupied + 1).widened(1).keys()
+        self.keys = near[area.holds(near)]
+        around = self.keys + WINDOW[:, None]
+        self.sizes = area.holds(around).sum(axis=0)
+        self._members = positions(occupied, around)
+
+    def members(self, values: np.ndarray) -> np.ndarray:
+        """Given a value for each occupied cell, return each window's nine, as (9, windows)."""
+        return np.append(values, 0)[self._members]
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        return self.members(values).sum(axis=0)
+
+
+def _gather(keys: Keys, *columns: Ints) -> list[np.ndarray]:
+    """Return the distinct keys in order, and the tally's columns reduced over each."""
+    # Locations come in the index's order, where neighbours often share a cell: fewer to sort.
+    keys, *reduced = _reduce_runs(keys, *columns)
+    order = np.argsort(keys)
+    return _reduce_runs(keys[order], *(values[order] for values in reduced))
+
+
+def _reduce_runs(keys: Keys, *columns: Ints) -> list[np.ndarray]:
+    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
+    *summed, busiest = columns
+    sums = [np.add.reduceat(values, starts) for values in summed]
+    return [keys[starts], *sums, np.maximum.reduceat(busiest, starts)]
