@@ -82,6 +82,7 @@ class Inputs:
     offered: dict[str, Input]
     chosen: str
     arrival: Input | None = None
+    next_reading: ReadOptions = field(default_factory=ReadOptions)  # For the next upload.
 
     @property
     def shown(self) -> Input:
@@ -99,7 +100,8 @@ class Inputs:
     def receive(self, uploads: list[Upload]) -> None:
         """Take files that are to be read as one."""
         ordered = tuple(sorted(uploads, key=lambda upload: upload.name))
-        self.arrival = Input("upload", _name(ordered), ordered)
+        self.arrival = Input("upload", _name(ordered), ordered, self.next_reading)
+        self.next_reading = ReadOptions()
 
     def discard_arrival(self) -> None:
         self.arrival = None
@@ -129,6 +131,24 @@ def inputs() -> Inputs:
         chosen = "file" if paths and opened.data != "sample" else "sample"
         st.session_state["inputs"] = Inputs(offered, chosen)
     return st.session_state["inputs"]
+
+
+def apply_settings(settings: Settings) -> None:
+    """Make every control show `settings`. Call it from a callback, before any is drawn.
+
+    The sample is no one's export, so while it is shown settings that say how to read a file wait for
+    the next upload.
+    """
+    visitor = inputs()
+    newest = visitor.newest
+    if newest.kind == "sample" and settings.reading != ReadOptions():
+        visitor.next_reading = settings.reading
+        link.reopen(settings, "upload")
+        return
+    newest.read_as(settings.reading)
+    newest.once_per_place = settings.filters.once_per_place
+    newest.key = uuid4().hex  # Its filters are drawn afresh.
+    link.reopen(settings, newest.kind)
 
 
 def _name(files: tuple[Path | Upload, ...]) -> str:

@@ -9,11 +9,17 @@ from dashboard.reading.questions import interrupt
 from dashboard.sidebar import link
 from dashboard.sidebar.frame import draw_frame
 from dashboard.views import clusters, compare, data
+from dashboard.views.hotspots import view as hotspots
 from dashboard.widgets import screen
 from dashboard.widgets.text import headline
 
 HERE = Path(__file__).parent
-VIEWS = {"Clusters": clusters.show, "Compare": compare.show, "Data": data.show}
+VIEWS = {
+    "Clusters": clusters.show,
+    "Hotspots": hotspots.show,
+    "Compare": compare.show,
+    "Data": data.show,
+}
 
 st.set_page_config("caseheat", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=310)
 st.logo(str(HERE / "logo.svg"), size="large")

@@ -54,10 +54,14 @@ def draw_map(
     st.pydeck_chart(deck, height="stretch", on_select=selected, key=key, alt="Map of the cases")
 
 
-def draw_legend(tiles: Tiles | None, locked: bool, basemap: Basemap | None) -> None:
-    """Lay the tiles' legend and the basemap's credit over the map."""
+def draw_legend(
+    tiles: Tiles | None, locked: bool, basemap: Basemap | None, own: str | None = None
+) -> None:
+    """Lay the tiles' legend, or else `own` markup, and the basemap's credit over the map."""
     parts = ['<div class="over-map">']
-    if tiles:
+    if own is not None:
+        parts.append(own)
+    elif tiles:
         parts.append(legend(tiles, locked))
     if basemap and basemap.credit:
         link = f' href="{basemap.credit_url}" target="_blank"' if basemap.credit_url else ""

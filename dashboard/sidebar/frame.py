@@ -5,6 +5,7 @@ The page draws it, and not a view, since Streamlit forgets a view's controls whe
 
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -42,6 +43,11 @@ class Frame:
         if filters.once_per_place:
             parts.append("each place counted once")
         return " · ".join(parts)
+
+    def settings(self, **own: Any) -> Settings:
+        """The data's and the filters' settings, a view's `own`, and the other views' last."""
+        reading = self.dataset.reading
+        return replace(link.opened().settings, reading=reading, filters=self.filters, **own)
 
     def write_link(self, settings: Settings, page: dict[str, str]) -> None:
         """Put the data, `settings` and the open view's own choices in the address."""

@@ -11,10 +11,11 @@ from dashboard.widgets.text import say
 # Parts of the address that describe a view and not the analysis. They stay while another is open.
 _VIEW_KEYS = {
     "Clusters": ("basemap", "colour", "hide", "scale"),
+    "Hotspots": ("basemap", "tab"),
     "Compare": ("methods", "k", "tuning"),
     "Data": (),
 }
-_PAGE_KEYS = ("data", *(key for keys in _VIEW_KEYS.values() for key in keys))
+_PAGE_KEYS = {"data", *(key for keys in _VIEW_KEYS.values() for key in keys)}
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ def enter(view: str) -> None:
         settings = replace(settings, reading=first.settings.reading, filters=first.settings.filters)
         state["link"] = Link(settings, page | {"data": first.data}, first.problems)
     state["open view"] = view
+
+
+def reopen(settings: Settings, data: str) -> None:
+    """Start again from `settings`, whose filters belong to the `data` kind of cases."""
+    state = st.session_state
+    state["link"] = Link(settings, opened().page | {"data": data}, [])
+    for remembered in ("parameters", "place options"):
+        state.pop(remembered, None)
 
 
 def draw_problems(shown: str | None) -> None:

@@ -31,14 +31,15 @@ class Look:
     basemap: Basemap | None
 
     def to_query(self) -> dict[str, str]:
-        """What differs from the defaults. A tile address stays out, as it may hold a key."""
+        """What differs from the defaults."""
         query = {
             "colour": self.colouring,
             "scale": f"{self.locked_top:g}" if self.locked_top else "",
             "hide": ",".join(layer.lower() for layer in LAYERS if layer not in self.layers),
-            "basemap": "" if self.basemap_name == "osm" else self.basemap_name,
         }
-        return {name: value for name, value in query.items() if value}
+        return {name: value for name, value in query.items() if value} | basemap_query(
+            self.basemap_name
+        )
 
 
 def choose_look(dataset: Dataset, has_certainty: bool) -> Look:
@@ -58,7 +59,7 @@ def choose_look(dataset: Dataset, has_certainty: bool) -> Look:
         shown = [layer for layer in LAYERS if layer.lower() not in hidden]
         layers = st.pills("Layers", LAYERS, selection_mode="multi", default=shown, key="layers")
         locked_top = _lock(opened.page.get("scale", ""))
-        name, basemap = _basemap(opened.page.get("basemap", ""), dataset)
+        name, basemap = choose_basemap(dataset)
     return Look(colouring, radius, locked_top, tuple(layers), name, basemap)
 
 
@@ -97,7 +98,14 @@ def _lock(linked: str) -> float | None:
     return st.session_state["scale"] if locked else None
 
 
-def _basemap(linked: str, dataset: Dataset) -> tuple[str, Basemap | None]:
+def basemap_query(name: str) -> dict[str, str]:
+    """The basemap's part of a link. A tile address stays out, as it may hold a key."""
+    return {} if name == "osm" else {"basemap": name}
+
+
+def choose_basemap(dataset: Dataset) -> tuple[str, Basemap | None]:
+    """Draw the basemap's controls. Return the choice's name, and the tiles if there are any."""
+    linked = link.opened().page.get("basemap", "")
     fictional = dataset.kind == "sample"
     name = st.selectbox(
         "Basemap",
@@ -113,8 +121,13 @@ def _basemap(linked: str, dataset: Dataset) -> tuple[str, Basemap | None]:
         return name, None
     if name == "osm":
         return name, OPENSTREETMAP
-    url = st.text_input("Tile address", placeholder="https://…/{z}/{x}/{y}.png").strip()
-    credit = st.text_input("Credit to show on the map")
+    url = st.text_input(
+        "Tile address",
+        placeholder="https://…/{z}/{x}/{y}.png",
+        key="tile address",
+        persist_state="session",
+    ).strip()
+    credit = st.text_input("Credit to show on the map", key="credit", persist_state="session")
     if url.startswith(("http://", "https://")) and "{z}" in url:
         return name, Basemap(url, credit)
     say("A tile address starts with http:// or https:// and holds {z}, {x} and {y}.")

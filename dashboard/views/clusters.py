@@ -10,7 +10,6 @@ from clustering.cases import Cases
 from clustering.catalog import ALGORITHMS
 from clustering.clusters.summary import Clusters
 from clustering.errors import CaseheatError
-from clustering.settings import Settings
 from dashboard.inputs import Dataset
 from dashboard.maps import layers, tiles
 from dashboard.maps.camera import Camera
@@ -75,8 +74,10 @@ def show(shared: Frame) -> None:
     analysis, clusters, heat, problem = None, None, None, ""
     with progress, st.spinner(_PREPARING, show_time=True):
         try:
-            settings = Settings(
-                dataset.reading, filters, method.algorithm, method.parameters, look.heat_radius
+            settings = shared.settings(
+                algorithm=method.algorithm,
+                parameters=method.parameters,
+                heat_radius=look.heat_radius,
             )
             if not method.moving:
                 shared.write_link(settings, look.to_query())

@@ -1,6 +1,5 @@
 """The Compare view: several methods on the same cases, side by side."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pydeck
@@ -35,9 +34,7 @@ def show(frame: Frame) -> None:
     with st.container(key="comparison"):
         bar = st.empty()
         try:
-            settings = replace(
-                link.opened().settings, reading=frame.dataset.reading, filters=frame.filters
-            )
+            settings = frame.settings()
             frame.write_link(settings, query)
             comparison = compare(
                 analyse(frame.dataset.cases, settings),

@@ -1,6 +1,5 @@
 """The Data view: what became of each row, and how the file was read."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from dashboard.inputs import Input, inputs
 from dashboard.reading.controls import choose_conventions, choose_roles
 from dashboard.reading.preview import contents, draw_preview, roles_of
 from dashboard.reading.questions import ask
-from dashboard.sidebar import link
 from dashboard.sidebar.frame import Frame, period
 from dashboard.widgets.choice import held
 from dashboard.widgets.table import table
@@ -74,8 +72,7 @@ def show(frame: Frame | None) -> None:
 
 def _write_link(frame: Frame) -> None:
     try:
-        reading, filters = frame.dataset.reading, frame.filters
-        frame.write_link(replace(link.opened().settings, reading=reading, filters=filters), {})
+        frame.write_link(frame.settings(), {})
     except CaseheatError as error:
         say(str(error), "notice")
 

@@ -1,0 +1,126 @@
+"""The Hotspots view: its controls, its tabs, and the page around the open tab."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from clustering.analysis import analyse
+from clustering.errors import CaseheatError
+from clustering.settings import REACH
+from dashboard.maps.camera import Camera
+from dashboard.sidebar import link
+from dashboard.sidebar.frame import Frame
+from dashboard.sidebar.look import basemap_query, choose_basemap
+from dashboard.views.hotspots.shell import Scene, option, place_options
+from dashboard.widgets import screen
+from dashboard.widgets.text import say
+
+# Each tab's module, which is imported when the tab is first opened, and its label.
+TABS = {
+    "places": "Places",
+    "over_time": "Over time",
+    "districts": "Districts",
+    "where_next": "Where next",
+}
+_REACHES = (50, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 2000, 5000, 10_000, 25_000)
+
+
+def _if_there(module: str) -> Any:
+    return import_module(module) if find_spec(module) else None
+
+
+def show(frame: Frame) -> None:
+    """Draw the view. Only the open tab runs."""
+    st.html(Path(__file__).with_name("view.css"))
+    with frame.below:
+        _choose_reach()
+        boundary = None
+        if module := _if_there("dashboard.sidebar.boundary"):
+            boundary = module.choose_boundary(frame.dataset)
+        with st.expander("Basemap", type="compact"):
+            basemap_name, basemap = choose_basemap(frame.dataset)
+        saved = st.container()
+
+    tab = _choose_tab()
+    with st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False):
+        title_area = st.container()
+        buttons = st.container(horizontal=True, width="content", wrap=False)
+    try:
+        settings = frame.settings(places=place_options())
+    except CaseheatError as error:
+        say(str(error), "notice")
+        return
+    frame.write_link(
+        settings, basemap_query(basemap_name) | ({} if tab == "places" else {"tab": tab})
+    )
+    with st.container(key="stage", horizontal=True, gap="medium"):
+        map_area, panel = st.container(key="map-frame"), st.container(key="panel", width=400)
+    progress, below = st.container(key="progress"), st.container(key="below")
+
+    cases = frame.dataset.cases
+    camera = st.session_state.setdefault("hotspot camera", Camera())
+    camera.follow(cases.digest, cases.bounds)
+    analysis = analyse(cases, settings, boundary)
+    scene = Scene(
+        analysis,
+        frame,
+        screen.is_dark(),
+        basemap,
+        camera,
+        map_area,
+        panel,
+        below,
+        title_area,
+        progress,
+    )
+    _run(tab, scene)
+    with buttons:
+        st.button(
+            "Whole map", icon=":material/zoom_out_map:", on_click=camera.fit, args=[cases.bounds]
+        )
+        if module := _if_there("dashboard.views.hotspots.downloads"):
+            module.draw(analysis)
+    with saved:
+        if module := _if_there("dashboard.sidebar.saved"):
+            module.draw(settings)
+
+
+def _choose_reach() -> None:
+    st.select_slider(
+        "Reach",
+        sorted({*map(float, _REACHES), place_options().reach}),
+        format_func=lambda metres: f"{metres:,.0f} m",
+        help=f"{REACH.help} Choose what one crew can cover.",
+        **option("reach"),
+    )
+
+
+def _choose_tab() -> str:
+    linked = link.opened().page.get("tab", "")
+    return st.segmented_control(
+        "Hotspots",
+        [tab for tab in TABS if find_spec(f"{__package__}.{tab}")],
+        default=linked if linked in TABS else "places",
+        required=True,
+        format_func=TABS.__getitem__,
+        label_visibility="collapsed",
+        key="tab",
+    )
+
+
+def _run(tab: str, scene: Scene) -> None:
+    """Show a tab. If it cannot be had, say why, beside the heat."""
+    try:
+        with scene.waiting("Studying the cases… The first run after installing takes longer."):
+            scene.analysis.study  # noqa: B018 - every tab needs it, and it is the slow part.
+        import_module(f"{__package__}.{tab}").show(scene)
+    except CaseheatError as error:
+        with scene.panel:
+            say(str(error), "notice")
+        if not scene.has_headline:
+            scene.headline(f"{TABS[tab]}: nothing to show")
+        if not scene.has_map:
+            scene.draw_map([], scene.heat() if len(scene.analysis.cases) else None)
