@@ -82,7 +82,7 @@ class Inputs:
     offered: dict[str, Input]
     chosen: str
     arrival: Input | None = None
-    next_reading: ReadOptions = field(default_factory=ReadOptions)  # For the next upload.
+    awaited: Settings | None = None  # Saved settings whose file has yet to be uploaded.
 
     @property
     def shown(self) -> Input:
@@ -100,8 +100,9 @@ class Inputs:
     def receive(self, uploads: list[Upload]) -> None:
         """Take files that are to be read as one."""
         ordered = tuple(sorted(uploads, key=lambda upload: upload.name))
-        self.arrival = Input("upload", _name(ordered), ordered, self.next_reading)
-        self.next_reading = ReadOptions()
+        start, self.awaited = self.awaited or Settings(), None
+        once = start.filters.once_per_place
+        self.arrival = Input("upload", _name(ordered), ordered, start.reading, once)
 
     def discard_arrival(self) -> None:
         self.arrival = None
@@ -136,13 +137,15 @@ def inputs() -> Inputs:
 def apply_settings(settings: Settings) -> None:
     """Make every control show `settings`. Call it from a callback, before any is drawn.
 
-    The sample is no one's export, so while it is shown settings that say how to read a file wait for
-    the next upload.
+    If the sample is shown and they were made for another file, the reading and the filters wait
+    for the next upload.
     """
     visitor = inputs()
     newest = visitor.newest
-    if newest.kind == "sample" and settings.reading != ReadOptions():
-        visitor.next_reading = settings.reading
+    known = newest.dataset.cases.category_names if newest.dataset else ()
+    foreign = settings.reading != ReadOptions() or set(settings.filters.categories) - set(known)
+    if newest.kind == "sample" and foreign:
+        visitor.awaited = settings
         link.reopen(settings, "upload")
         return
     newest.read_as(settings.reading)

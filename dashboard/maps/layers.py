@@ -108,13 +108,13 @@ def centre_layers(clusters: Clusters, chosen: int | None) -> list[pydeck.Layer]:
             line_width_units=String("pixels"),
             pickable=True,
         ),
-        _text("ranks", numbers, get_size=11, get_color=_WHITE, font_weight=700),
+        text_layer("ranks", numbers, get_size=11, get_color=_WHITE, font_weight=700),
     ]
 
 
 def district_names(dark: bool) -> pydeck.Layer:
     """The names on the sample's backdrop."""
-    return _text(
+    return text_layer(
         "districts",
         _sample_districts(),
         get_size=12,
@@ -142,7 +142,8 @@ def _facts(clusters: Clusters, rank: int) -> dict[str, Any]:
     }
 
 
-def _text(name: str, data: list[dict[str, Any]], **paint: Any) -> pydeck.Layer:
+def text_layer(name: str, data: list[dict[str, Any]], **paint: Any) -> pydeck.Layer:
+    """Write each row's `text` at its `at`."""
     return pydeck.Layer(
         "TextLayer",
         data,

@@ -73,7 +73,10 @@ def draw_problems(shown: str | None) -> None:
     for problem in opened().problems:
         say(f"The link has a setting that was not used: {problem}", "notice")
     if opened().data == "upload" and shown != "upload":
-        say("This link was made from an uploaded file. Upload it again to see that map.", "notice")
+        say(
+            "These settings were made for an uploaded file. Upload it again to see that map.",
+            "notice",
+        )
 
 
 def write(settings: Settings, page: dict[str, str]) -> None:

@@ -1,0 +1,32 @@
+const PARTS = ["rank", "name", "note", "figure", "tag"];
+
+function addEntry(list) {
+  const button = list.appendChild(document.createElement("button"));
+  for (const part of PARTS) button.appendChild(document.createElement("span")).className = part;
+  return button;
+}
+
+// Buttons are reused, which keeps the scroll position and the keyboard's focus as the data changes.
+export default function ({ parentElement, data, setTriggerValue }) {
+  const list =
+    parentElement.querySelector(".listing") ??
+    parentElement.appendChild(Object.assign(document.createElement("div"), { className: "listing" }));
+  while (list.children.length > data.entries.length) list.lastChild.remove();
+  data.entries.forEach((entry, position) => {
+    const [rank, name, note, , , tone, colour] = entry;
+    const button = list.children[position] ?? addEntry(list);
+    PARTS.forEach((_, part) => (button.children[part].textContent = entry[part]));
+    button.firstChild.style.background = colour;
+    button.title = `${name}\n${note}`;
+    button.dataset.tone = tone;
+    button.onclick = () => setTriggerValue("rank", rank);
+    button.setAttribute("aria-pressed", rank === data.chosen);
+  });
+
+  // The list shrinks when a story opens under it, which must not hide the chosen entry.
+  const watcher = new ResizeObserver(() =>
+    list.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" }),
+  );
+  watcher.observe(parentElement.host.closest(".stElementContainer"));
+  return () => watcher.disconnect();
+}
