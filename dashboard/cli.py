@@ -8,10 +8,28 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from clustering.errors import CaseheatError
-from dashboard.commands import cluster, inspect, serve
+from dashboard.commands import (
+    backtest,
+    cluster,
+    districts,
+    emerging,
+    hotspots,
+    inspect,
+    report,
+    serve,
+)
 from dashboard.commands.messages import explain, tell
 
-COMMANDS = {"serve": serve, "inspect": inspect, "cluster": cluster}
+COMMANDS = {
+    "serve": serve,
+    "inspect": inspect,
+    "cluster": cluster,
+    "hotspots": hotspots,
+    "emerging": emerging,
+    "districts": districts,
+    "backtest": backtest,
+    "report": report,
+}
 
 
 class _Parser(ArgumentParser):
@@ -42,7 +60,7 @@ def main(words: Sequence[str] | None = None) -> int:
 def _parser() -> ArgumentParser:
     parser = _Parser(
         prog="caseheat",
-        description="Clusters and heat maps from a city's geocoded case records. "
+        description="Clusters, heat maps and ranked places from a city's geocoded case records. "
         "With no command, it opens the dashboard on a generated sample.",
     )
     parser.add_argument("--version", action="version", version=f"caseheat {version('caseheat')}")

@@ -8,11 +8,12 @@ from clustering.settings import Settings
 
 @dataclass
 class Launch:
-    """What the command line asked for. `paths` are the only server files that a visitor sees."""
+    """What the command line asked for. A visitor sees no server file but those named here."""
 
     paths: tuple[Path, ...] = ()
     settings: Settings = field(default_factory=Settings)
     open_browser: bool = False
+    boundary: Path | None = None
 
 
 LAUNCH = Launch()

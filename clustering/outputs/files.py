@@ -10,7 +10,7 @@ from clustering.errors import CaseheatError
 
 def check_outputs(paths: Iterable[Path], sources: Collection[Path]) -> None:
     """Refuse, before any work is done, outputs that cannot be written or would lose data."""
-    seen = set()
+    seen, sources = set(), [source.expanduser() for source in sources]
     for path in paths:
         if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
             raise CaseheatError(f"{path} is the input file. Name another file for the output.")

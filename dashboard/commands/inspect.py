@@ -3,12 +3,11 @@
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clustering.outputs.files import check_outputs, write_files
+from dashboard.commands.job import Job, Output, add_outputs
 from dashboard.commands.messages import ask, printable
-from dashboard.commands.options import add_files, add_settings, read_settings
+from dashboard.commands.options import add_files, add_settings
 
 if TYPE_CHECKING:
     from clustering.analysis import Analysis
@@ -17,22 +16,18 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     add_files(parser)
     parser.add_argument("--json", action="store_true", help="Print the audit as JSON.")
-    text = "Write the rows left out, with their reasons, as CSV."
-    parser.add_argument("--left-out", type=Path, metavar="OUT", help=text)
-    add_settings(parser, without={"", "places"})
+    add_outputs(parser, Output("left_out", (".csv",), "The rows left out, with their reasons."))
+    add_settings(parser)
 
 
 def run(arguments: Namespace) -> None:
-    settings = read_settings(arguments)
-    check_outputs(filter(None, [arguments.left_out]), arguments.files)
+    job = Job(arguments)
 
-    from clustering.analysis import analyse
     from clustering.outputs.tables import left_out_csv
 
-    analysis = analyse(arguments.files, settings)
+    analysis = job.analyse(quietly=True)
     facts = _facts(analysis)
-    if arguments.left_out:
-        write_files({arguments.left_out: left_out_csv(analysis.all_cases)})
+    job.write({"left_out": lambda _: left_out_csv(analysis.all_cases)})
     print(json.dumps(facts, indent=2) if arguments.json else printable(_as_text(facts)))
 
 

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from clustering.analysis import Analysis
 
 
-def tell(message: str) -> None:
-    """Print a message, away from the results."""
-    print(printable(message), file=sys.stderr)
+def tell(*messages: str) -> None:
+    """Print each message on a line, away from the results."""
+    for message in messages:
+        print(printable(message), file=sys.stderr)
 
 
 def printable(text: str) -> str:
@@ -30,7 +31,13 @@ def tell_about(analysis: "Analysis") -> None:
     parts += [f"Left out, {reason}: {rows:,}." for reason, rows in audit.excluded.items()]
     if len(analysis.cases) < audit.rows_used:
         parts.append(f"Within the filters: {len(analysis.cases):,}.")
-    tell("\n".join([" ".join(parts), *audit.notes, *map(ask, audit.questions)]))
+    tell(" ".join(parts), *audit.notes, *map(ask, audit.questions))
+
+
+def tell_outside(analysis: "Analysis") -> None:
+    """Account for the cases outside the boundary, for a result whose own notes do not."""
+    if outside := analysis.study.outside:
+        tell(f"Left out, outside the boundary: {outside:,}.")
 
 
 def explain(refusal: CaseheatError) -> str:

@@ -1,7 +1,6 @@
 """Settings as command-line options, which every command that reads a file shares."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -22,25 +21,35 @@ def add_files(parser: ArgumentParser, count: str = "+") -> None:
     parser.add_argument("files", nargs=count, type=Path, metavar="FILE", help=text)
 
 
-def add_settings(parser: ArgumentParser, without: Set[str] = frozenset()) -> None:
-    """Add an option for each setting and parameter, but for the named settings and parts."""
+def add_boundary(parser: ArgumentParser) -> None:
+    """Add the file of districts."""
+    text = "A file of district shapes, which become the study area."
+    parser.add_argument("--boundary", type=Path, metavar="FILE", help=text)
+
+
+def add_settings(parser: ArgumentParser, *names: str) -> None:
+    """Add the settings file, the reading options, the filters, and the settings in `names`."""
+    text = "Start from a file that --save-settings or the page wrote. Other options override it."
+    parser.add_argument("--settings", type=Path, metavar="FILE", help=text)
     groups = {part: parser.add_argument_group(heading) for part, heading in _HEADINGS.items()}
     for option in OPTIONS:
-        if without.isdisjoint({option.name, option.part}):
+        if option.part in ("reading", "filters") or option.name in names:
             form: dict[str, Any] = {"action": "store_true"}
             if not option.is_switch:
                 action = "append" if option.repeats else "store"
                 form = {"action": action, "metavar": option.placeholder}
             flags = map(flag, (option.name, *option.aliases))
             groups[option.part].add_argument(*flags, default=SUPPRESS, help=option.help, **form)
-    for name in PARAMETER_NAMES if without.isdisjoint({"algorithm", ""}) else ():
+    for name in PARAMETER_NAMES if "algorithm" in names else ():
         groups[""].add_argument(flag(name), default=SUPPRESS, metavar="VALUE", help=_help(name))
 
 
-def read_settings(arguments: Namespace) -> Settings:
-    """Return the settings that the options spell, or refuse."""
+def read_settings(arguments: Namespace, saved: Settings | None) -> Settings:
+    """Return the saved or default settings as the options change them. An empty date lifts one."""
     names = {option.name for option in OPTIONS}.union(PARAMETER_NAMES)
-    return Settings().changed(**{n: value for n, value in vars(arguments).items() if n in names})
+    given = {name: value for name, value in vars(arguments).items() if name in names}
+    lifted = {name: None for name in ("start", "end") if given.get(name) == ""}
+    return (saved or Settings()).changed(**given | lifted)
 
 
 def flag(name: str) -> str:

@@ -1,0 +1,57 @@
+"""The brief, and one click deeper the files for a GIS or a spreadsheet. Each is made on click."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from clustering.analysis import Analysis
+from clustering.outputs.features import features_file
+from dashboard.inputs import inputs
+
+_PLACES = (
+    ("Places (CSV)", ".csv", "text/csv"),
+    ("Places (GeoJSON)", ".geojson", "application/geo+json"),
+    ("Places (GeoPackage)", ".gpkg", "application/geopackage+sqlite3"),
+)
+
+
+def draw(analysis: Analysis) -> None:
+    """Draw the buttons side by side. The analysis must have a study."""
+    with st.container(
+        key="hand-over", horizontal=True, horizontal_alignment="right", wrap=False, gap="xsmall"
+    ):
+        st.download_button(
+            "Brief to print",
+            partial(_brief, analysis, inputs().shown.name),
+            "brief.html",
+            "text/html",
+            help="One or two pages, with the map and the top places. Open the file and print it.",
+            on_click="ignore",
+            type="primary",
+            icon=":material/print:",
+        )
+        with st.popover("Export"):
+            for label, ending, kind in _PLACES:
+                _offer(label, partial(_places, analysis, ending), f"places{ending}", kind)
+            _offer("Density (GeoTIFF)", partial(_density, analysis), "density.tif", "image/tiff")
+
+
+def _offer(label: str, make: Callable[[], bytes], name: str, kind: str) -> None:
+    st.download_button(label, make, name, kind, on_click="ignore", width="stretch")
+
+
+def _brief(analysis: Analysis, name: str) -> bytes:
+    from clustering.outputs.brief import brief_html
+
+    return brief_html(analysis, name)
+
+
+def _places(analysis: Analysis, ending: str) -> bytes:
+    return features_file(analysis.hotspots, "places", ending)
+
+
+def _density(analysis: Analysis) -> bytes:
+    from clustering.outputs.geotiff import Raster
+
+    return Raster.of(analysis.study, analysis.settings.heat_radius).geotiff()
