@@ -1,0 +1,130 @@
+"""Places or districts against their own past, scaled by the whole city's change."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustering.errors import CaseheatError
+from clustering.hotspots.pace import chance_of_change, own_dispersion, pooled_dispersion
+from clustering.hotspots.periods import FEWEST, Days, Periods, Timeline, count_by_period
+from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
+from clustering.hotspots.study import Study
+from clustering.spatial.kernels import Floats, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAST = 12
+RECENT = {"week": 4, "month": 3, "year": 1}  # Given a dozen periods. With fewer, the last one.
+_LONGEST_TREND = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """Each group's recent cases, and those that its earlier share of the city's would give."""
+
+    recent: Ints
+    expected: Floats
+    verdicts: NDArray[Any]  # "up", "down" or "usual".
+    caption: str
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Return a value for each group, by name. One with no past has no percentage."""
+        ratio = self.recent / np.where(self.expected > 0, self.expected, np.nan)
+        return {
+            "recent_cases": self.recent,
+            "expected_cases": self.expected.round(1),
+            "change_percent": (100 * ratio - 100).round(1) + 0.0,
+            "change": self.verdicts,
+        }
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.columns())
+
+
+class Trend(NamedTuple):
+    """A place's cases in each complete period, and as many spread at the city's pace."""
+
+    starts: Days
+    cases: Ints
+    expected: Floats
+    unit: str
+
+
+def compare(study: Study, group_of_case: Ints, count: int) -> Change:
+    """Judge `count` groups of the study's cases. A case in group -1 counts only for the city."""
+    timeline = Timeline.of(study)
+    periods = _finest(timeline)
+    recent = RECENT[periods.unit] if len(periods) >= PAST else 1
+    periods = periods.last(PAST + recent)
+    period = timeline.period_of_case(periods)
+    within = np.flatnonzero(period >= 0)
+    groups, period = group_of_case[within], period[within]
+    cases = count_by_period(groups, count, period, len(periods))
+    require_past(cases[-1, :-recent], periods)
+
+    # A district column can put one location in two groups, so the group is part of an event.
+    days = timeline.days[within]
+    sizes = (len(study.locations), int(days.max()) + 1, len(periods) * (count + 1))
+    slots = (groups + 1) * len(periods) + period
+    keys = np.sort(np.ravel_multi_index((study.location_of_case[within], days, slots), sizes))
+    groups, period = np.divmod(keys[np.diff(keys, prepend=-1) > 0] % sizes[2], len(periods))
+    table = count_by_period(groups - 1, count, period, len(periods))
+    events, city = table[:-1], table[-1]
+
+    earlier = events[:, :-recent], city[:-recent]
+    now, before = events[:, -recent:].sum(axis=1), earlier[0].sum(axis=1)
+    share = city[-recent:].sum() / city.sum()
+    dispersion = own_dispersion(*earlier, pooled_dispersion(*earlier))
+    changed = discoveries(
+        chance_of_change(now, before, share, dispersion), count, FALSE_DISCOVERIES
+    )
+
+    observed, expected = against_past(cases, recent)
+    rose = now > share * (now + before)
+    verdicts = np.select(
+        [changed & rose & (observed > expected), changed & ~rose & (observed < expected)],
+        ["up", "down"],
+        "usual",
+    )
+    return Change(observed, expected, verdicts.astype(object), describe(periods, recent))
+
+
+def trend(study: Study, is_member: NDArray[np.bool_]) -> Trend:
+    """Count some of the study's cases in each complete period."""
+    timeline = Timeline.of(study)
+    periods = timeline.first_with(("quarter", _LONGEST_TREND // 3), (_finest(timeline).unit, 1))
+    period = timeline.period_of_case(periods)
+    cases, city = count_by_period(is_member.astype(int) - 1, 1, period, len(periods))
+    return Trend(periods.edges[:-1], cases, city * cases.sum() / max(city.sum(), 1), periods.unit)
+
+
+def against_past(cases: Ints, recent: int) -> tuple[Ints, Floats]:
+    """Return the observed and expected cases of the last periods, from `count_by_period`."""
+    now, before = cases[:, -recent:].sum(axis=1), cases[:, :-recent].sum(axis=1)
+    return now[:-1], before[:-1] * now[-1] / before[-1]
+
+
+def describe(periods: Periods, recent: int) -> str:
+    """Say which periods are compared."""
+    return (
+        f"{periods.spell(-recent, -1)} against {periods.spell(0, -recent - 1)}, "
+        "allowing for the change in the whole city."
+    )
+
+
+def require_past(city: Ints, periods: Periods) -> None:
+    """Refuse earlier periods that are nearly all empty, as a rare category's can be."""
+    if np.count_nonzero(city) < FEWEST - 1:
+        raise CaseheatError(
+            f"Fewer than {FEWEST - 1} earlier {periods.unit}s have a case, which is too little to "
+            "compare with. Widen the dates or the categories."
+        )
+
+
+def _finest(timeline: Timeline) -> Periods:
+    return timeline.first_with(("month", 6), ("week", FEWEST), ("month", FEWEST), ("year", FEWEST))
