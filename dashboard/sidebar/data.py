@@ -64,12 +64,18 @@ def _draw_status(data_view: StreamlitPage) -> None:
 
 
 def _uploaded(key: str) -> None:
-    if not (files := st.session_state[key]):
-        return
-    inputs().receive([Upload(file.name, file.getvalue()) for file in files])
-    st.session_state["drops"] += 1
+    if uploads := take_uploads(key):
+        inputs().receive(uploads)
+        st.session_state["drops"] += 1
+
+
+def take_uploads(key: str) -> list[Upload]:
+    """Return the files of an uploader that is about to be replaced by a fresh one."""
+    files = st.session_state[key] or []
+    uploads = [Upload(file.name, file.getvalue()) for file in files]
     # Streamlit would hold the files of a replaced uploader until the visit ends.
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    return uploads
