@@ -29,6 +29,7 @@ class Study:
     """`cases` pass the filters and lie in the boundary, if there is one. There is at least one."""
 
     digest: str
+    everything: Cases  # Before the filters and the boundary.
     cases: Cases
     outside: int  # Cases that pass the filters, but lie outside the boundary.
     boundary: "Boundary | None"
@@ -71,6 +72,7 @@ class Study:
             days = max(days[0], filters.start or date.min), min(days[1], filters.end or date.max)
         return cls(
             digest=f"{inside.digest} {cell}",
+            everything=everything,
             cases=inside,
             outside=len(cases) - len(inside),
             boundary=boundary,
