@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from clustering.analysis import Analysis
+from clustering.errors import CaseheatError
 from clustering.outputs.features import features_file
 from dashboard.inputs import inputs
 
@@ -17,24 +18,26 @@ _PLACES = (
 
 
 def draw(analysis: Analysis) -> None:
-    """Draw the buttons side by side. The analysis must have a study."""
-    with st.container(
-        key="hand-over", horizontal=True, horizontal_alignment="right", wrap=False, gap="xsmall"
-    ):
-        st.download_button(
-            "Brief to print",
-            partial(_brief, analysis, inputs().shown.name),
-            "brief.html",
-            "text/html",
-            help="One or two pages, with the map and the top places. Open the file and print it.",
-            on_click="ignore",
-            type="primary",
-            icon=":material/print:",
-        )
-        with st.popover("Export"):
-            for label, ending, kind in _PLACES:
-                _offer(label, partial(_places, analysis, ending), f"places{ending}", kind)
-            _offer("Density (GeoTIFF)", partial(_density, analysis), "density.tif", "image/tiff")
+    """Draw the buttons. They are off while there is no case to study."""
+    try:
+        is_empty = not analysis.study
+    except CaseheatError:
+        is_empty = True
+    st.download_button(
+        "Brief to print",
+        partial(_brief, analysis, inputs().shown.name),
+        "brief.html",
+        "text/html",
+        help="One or two pages, with the map and the top places. Open the file and print it.",
+        on_click="ignore",
+        type="primary",
+        icon=":material/print:",
+        disabled=is_empty,
+    )
+    with st.popover("Export", disabled=is_empty):
+        for label, ending, kind in _PLACES:
+            _offer(label, partial(_places, analysis, ending), f"places{ending}", kind)
+        _offer("Density (GeoTIFF)", partial(_density, analysis), "density.tif", "image/tiff")
 
 
 def _offer(label: str, make: Callable[[], bytes], name: str, kind: str) -> None:

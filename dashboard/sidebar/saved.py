@@ -1,0 +1,61 @@
+"""Saves the settings to a file, and takes such a file back for a later export."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from clustering.errors import CaseheatError
+from clustering.settings import Settings
+from clustering.settings_file import Saved
+from dashboard.inputs import apply_settings, inputs
+from dashboard.sidebar.data import take_uploads
+from dashboard.widgets.text import say
+
+if TYPE_CHECKING:
+    from clustering.cases.boundary import Boundary
+
+
+def draw(settings: Settings, boundary: "Boundary | None" = None) -> None:
+    """Draw the download and the upload, and say how the last upload fared."""
+    state, shown = st.session_state, inputs().shown
+    # The sample's districts come with it, and are no file that a rerun could be given.
+    name = boundary.name if boundary and shown.kind != "sample" else None
+    key = f"settings upload {state.setdefault('settings drops', 0)}"
+    with st.expander("Saved settings", type="compact"):
+        st.download_button(
+            "Save these settings",
+            Saved(settings, name).to_json,
+            "caseheat-settings.json",
+            "application/json",
+            help="The columns, filters and reach, to use again on a later export. It has no cases.",
+            on_click="ignore",
+            width="stretch",
+            icon=":material/download:",
+        )
+        st.file_uploader(
+            "Use saved settings",
+            accept_multiple_files=True,
+            key=key,
+            on_change=_uploaded,
+            args=[key],
+        )
+
+    loaded = state.get("saved settings")
+    if isinstance(loaded, str):
+        say(state.pop("saved settings"), "notice")
+    elif loaded and shown.dataset:
+        if loaded.boundary and not name:
+            say(f"The settings were saved with {loaded.boundary}. Upload that too.", "notice")
+        if loaded.settings.filters == settings.filters:
+            say(" ".join(["Saved settings were loaded.", *loaded.surprises(shown.dataset.cases)]))
+
+
+def _uploaded(key: str) -> None:
+    st.session_state["settings drops"] += 1
+    for upload in take_uploads(key):
+        try:
+            saved = st.session_state["saved settings"] = Saved.read(upload)
+        except CaseheatError as error:
+            st.session_state["saved settings"] = str(error)
+        else:
+            apply_settings(saved.settings)
