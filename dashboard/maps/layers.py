@@ -114,9 +114,14 @@ def centre_layers(clusters: Clusters, chosen: int | None) -> list[pydeck.Layer]:
 
 def district_names(dark: bool) -> pydeck.Layer:
     """The names on the sample's backdrop."""
+    return label_layer("districts", _sample_districts(), dark)
+
+
+def label_layer(name: str, rows: list[dict[str, Any]], dark: bool) -> pydeck.Layer:
+    """Names on a backing that keeps them legible over any colour."""
     return text_layer(
-        "districts",
-        _sample_districts(),
+        name,
+        rows,
         get_size=12,
         get_color=[225, 231, 240] if dark else [58, 66, 80],
         font_weight=600,

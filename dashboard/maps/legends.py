@@ -14,18 +14,19 @@ def legend(tiles: Tiles, locked: bool) -> str:
         notes = [f"spread {tiles.layer.radius:,.0f} m from centres"] if tiles.of_centres else []
         notes += ["scale locked"] if locked else []
         title = " · ".join(["<b>Cases per km²</b>", *notes])
-        return _scale(title, ramp, [_short(value) for value in values])
+        return scale(title, ramp, [_short(value) for value in values])
     ramp = certainty_colours(tiles.dark)
     if not tiles.layer.is_rough:
         ticks = [f"{stop / (len(ramp) - 1):.0%}" for stop in range(len(ramp))]
-        return _scale("<b>Certainty</b> · membership of own cluster", ramp, ticks)
+        return scale("<b>Certainty</b> · membership of own cluster", ramp, ticks)
     return (
         f'<div class="legend keys"><i style="background: {ramp[-1]}"></i>Sure core'
         f'<i style="background: {ramp[0]}"></i>Borderline case</div>'
     )
 
 
-def _scale(title: str, ramp: Sequence[str], values: Sequence[str]) -> str:
+def scale(title: str, ramp: Sequence[str], values: Sequence[str]) -> str:
+    """Return a ramp of colours with evenly spaced `values`. `title` is markup."""
     ticks = "".join(
         f'<span style="left: {stop / (len(values) - 1):.1%}">{value}</span>'
         for stop, value in enumerate(values)

@@ -51,13 +51,13 @@ def roles_of(chosen: Input) -> dict[str, tuple[str, ...]]:
     return {role: (name,) if isinstance(name, str) else name for role, name in names.items()}
 
 
-def draw_preview(rows: pa.Table, roles: dict[str, tuple[str, ...]]) -> None:
+def draw_preview(rows: pa.Table, roles: dict[str, tuple[str, ...]], count: int = _ROWS) -> None:
     """Show the first rows as written. Columns with a role come first."""
     names = rows.column_names
     used = [name for columns in roles.values() for name in columns if name in names]
     order = list(dict.fromkeys([*used, *names]))[:_COLUMNS]
     labels = [", ".join(ROLES[role] for role in roles if name in roles[role]) for name in order]
-    first = rows.select(order).slice(0, _ROWS)
+    first = rows.select(order).slice(0, count)
     columns = [[_cell(value) for value in column.to_pylist()] for column in first.columns]
     table([labels, order] if used else [order], zip(*columns, strict=True), "preview")
     if len(names) > _COLUMNS:

@@ -4,7 +4,6 @@ The page draws it, and not a view, since Streamlit forgets a view's controls whe
 """
 
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -12,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from clustering.cases.options import Filters, ReadOptions
+from clustering.outputs.subject import subject
 from clustering.settings import Settings
 from dashboard.inputs import Dataset, inputs
 from dashboard.serve import LAUNCH
@@ -32,17 +32,8 @@ class Frame:
     @property
     def subject(self) -> str:
         """Which cases the view shows, so that a picture of it stands by itself."""
-        parts, filters = [self.dataset.name], self.filters
-        sheets = self.dataset.reading.sheets
-        for names, plural in ((sheets, "sheets or layers"), (filters.categories, "categories")):
-            if names:
-                parts.append(f"{len(names)} {plural}" if len(names) > 2 else " and ".join(names))
-        if days := self.dataset.cases.date_range:
-            first, last = filters.start or days[0], filters.end or days[1]
-            parts.append(period(first, last, self.dataset.cases.time_precision))
-        if filters.once_per_place:
-            parts.append("each place counted once")
-        return " · ".join(parts)
+        dataset = self.dataset
+        return subject(dataset.name, dataset.cases, dataset.reading.sheets, self.filters)
 
     def settings(self, **own: Any) -> Settings:
         """The data's and the filters' settings, a view's `own`, and the other views' last."""
@@ -56,12 +47,6 @@ class Frame:
             page = page | {"data": kind}
         # How to read an upload must not be applied, after a reload, to the file named at the start.
         link.write(replace(settings, reading=ReadOptions()) if kind == "upload" else settings, page)
-
-
-def period(first: date, last: date, precision: str | None) -> str:
-    """Spell a range of days no more finely than the file knows them."""
-    form = {"year": "{0:%Y}", "month": "{0:%b %Y}"}.get(precision or "", "{0.day} {0:%b %Y}")
-    return " to ".join(dict.fromkeys([form.format(first), form.format(last)]))
 
 
 def draw_frame(data_view: StreamlitPage) -> Frame | None:

@@ -9,12 +9,13 @@ from clustering.cases import Cases
 from clustering.cases.audit import Reason
 from clustering.cases.options import ReadOptions
 from clustering.errors import CaseheatError
+from clustering.outputs.subject import period
 from clustering.outputs.tables import left_out_csv
 from dashboard.inputs import Input, inputs
 from dashboard.reading.controls import choose_conventions, choose_roles
 from dashboard.reading.preview import contents, draw_preview, roles_of
 from dashboard.reading.questions import ask
-from dashboard.sidebar.frame import Frame, period
+from dashboard.sidebar.frame import Frame
 from dashboard.widgets.choice import held
 from dashboard.widgets.table import table
 from dashboard.widgets.text import counted, headline, say

@@ -1,6 +1,13 @@
-import pytest
+from pathlib import Path
 
-from tests.dashboard.pages import Visit
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import dashboard
+from clustering.settings import Settings
+from dashboard.serve import LAUNCH
+from tests.dashboard.pages import PATIENCE_S, Visit
+from tests.dashboard.script import switch
 from tests.dashboard.server import running
 
 
@@ -19,3 +26,23 @@ def visit(browser, server):
     yield visit
     visit.page.close()
     assert visit.errors == []
+
+
+@pytest.fixture
+def show(tmp_path, monkeypatch):
+    """Run the page as `caseheat serve FILE` would, on a file that holds `text`."""
+
+    def run(text, view="Clusters", **query):
+        path = tmp_path / "cases.csv"
+        path.write_text(text, encoding="utf-8")
+        monkeypatch.setattr(LAUNCH, "paths", (path,))
+        monkeypatch.setattr(LAUNCH, "settings", Settings())
+        page = AppTest.from_file(
+            Path(dashboard.__file__).with_name("page.py"), default_timeout=PATIENCE_S
+        )
+        page.query_params.update(query)
+        switch(page, view).run()
+        assert not page.exception
+        return page
+
+    return run

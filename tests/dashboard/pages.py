@@ -58,7 +58,7 @@ class Visit:
 
     def upload(self, *paths):
         self.rest()
-        self.page.locator("input[type=file]").set_input_files(paths)
+        self.page.locator("input[type=file]").first.set_input_files(paths)
 
     def switch(self, view):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=view).click()
@@ -82,10 +82,15 @@ class Visit:
         """Return the file behind an entry of the Download menu."""
         self.page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
         entry = self.page.get_by_role("button", name=label)
-        with self.page.expect_download() as download:
-            entry.click()
+        content = self.save(entry)
         self.page.keyboard.press("Escape")
         entry.wait_for(state="hidden")
+        return content
+
+    def save(self, button):
+        """Return the file behind a button."""
+        with self.page.expect_download() as download:
+            button.click()
         return Path(download.value.path()).read_bytes()
 
     def figure(self, label):

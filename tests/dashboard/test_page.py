@@ -1,19 +1,10 @@
 """The page's script on awkward input, without a browser."""
 
-import json
-import re
-from html import unescape
-from pathlib import Path
-
 import pytest
-from streamlit.testing.v1 import AppTest
 
-import dashboard
 from clustering.catalog import ALGORITHMS
-from clustering.settings import Settings
-from dashboard.serve import LAUNCH
 from dashboard.sidebar import method
-from tests.dashboard.pages import PATIENCE_S
+from tests.dashboard.script import layer, words
 
 HEADER = "longitude,latitude,category,opened\n"
 CASE = "8.5,47.4,Litter,2024-03-01\n"
@@ -22,40 +13,10 @@ TOWN = HEADER + "".join(
 )
 
 
-@pytest.fixture
-def show(tmp_path, monkeypatch):
-    """Run the page as `caseheat serve FILE` would, on a file that holds `text`."""
-
-    def run(text, **query):
-        path = tmp_path / "cases.csv"
-        path.write_text(text, encoding="utf-8")
-        monkeypatch.setattr(LAUNCH, "paths", (path,))
-        monkeypatch.setattr(LAUNCH, "settings", Settings())
-        page = AppTest.from_file(
-            Path(dashboard.__file__).with_name("page.py"), default_timeout=PATIENCE_S
-        )
-        page.query_params.update(query)
-        page.run()
-        assert not page.exception
-        return page
-
-    return run
-
-
-def words(page):
-    markup = " ".join(element.proto.body for element in page.get("html"))
-    return " ".join(unescape(re.sub(r"<style.*?</style>|<[^>]*>", " ", markup, flags=re.S)).split())
-
-
 def answer(page, choices):
     for label, choice in choices.items():
         next(menu for menu in page.selectbox if menu.label == label).set_value(choice).run()
     next(button for button in page.button if button.label == "Use this").click().run()
-
-
-def layer(page, name):
-    layers = json.loads(page.get("deck_gl_json_chart")[0].proto.json)["layers"]
-    return next(layer["data"] for layer in layers if layer["id"].startswith(name))
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

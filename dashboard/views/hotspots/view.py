@@ -3,7 +3,6 @@
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -11,9 +10,11 @@ from clustering.analysis import analyse
 from clustering.errors import CaseheatError
 from clustering.settings import REACH
 from dashboard.maps.camera import Camera
-from dashboard.sidebar import link
+from dashboard.sidebar import link, saved
+from dashboard.sidebar.boundary import choose_boundary
 from dashboard.sidebar.frame import Frame
 from dashboard.sidebar.look import basemap_query, choose_basemap
+from dashboard.views.hotspots import downloads
 from dashboard.views.hotspots.shell import Scene, option, place_options
 from dashboard.widgets import screen
 from dashboard.widgets.text import say
@@ -28,21 +29,15 @@ TABS = {
 _REACHES = (50, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 2000, 5000, 10_000, 25_000)
 
 
-def _if_there(module: str) -> Any:
-    return import_module(module) if find_spec(module) else None
-
-
 def show(frame: Frame) -> None:
     """Draw the view. Only the open tab runs."""
     st.html(Path(__file__).with_name("view.css"))
     with frame.below:
         _choose_reach()
-        boundary = None
-        if module := _if_there("dashboard.sidebar.boundary"):
-            boundary = module.choose_boundary(frame.dataset)
+        boundary = choose_boundary(frame.dataset)
         with st.expander("Basemap", type="compact"):
             basemap_name, basemap = choose_basemap(frame.dataset)
-        saved = st.container()
+        foot = st.container()
 
     tab = _choose_tab()
     with st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False):
@@ -81,11 +76,9 @@ def show(frame: Frame) -> None:
         st.button(
             "Whole map", icon=":material/zoom_out_map:", on_click=camera.fit, args=[cases.bounds]
         )
-        if module := _if_there("dashboard.views.hotspots.downloads"):
-            module.draw(analysis)
-    with saved:
-        if module := _if_there("dashboard.sidebar.saved"):
-            module.draw(settings)
+        downloads.draw(analysis)
+    with foot:
+        saved.draw(settings, analysis.boundary)
 
 
 def _choose_reach() -> None:
