@@ -81,7 +81,7 @@ def find_strays(metres_from_median: Floats) -> NDArray[np.bool_]:
     """Mark the few cases far from the rest. If many are far, the file is regional: keep them."""
     # A lost minus sign puts a row on another continent, and may strike more than 1% of them.
     strays = metres_from_median > 2 * REACH
-    if strays.mean() >= 0.1:
+    if strays.mean() >= 0.1 and not strays.sum() == 1 < len(strays) - 1:
         strays[:] = False
     far = metres_from_median > STRAY_METRES
     return far if (far & ~strays).mean() < 0.01 else strays

@@ -54,10 +54,12 @@ def read_lonlat(
         said = False
     used = settle_order(sample, system, said, lat_first, columns)
     if lat_first is None and used != bool(said):
-        proof = "the latitudes would pass 90"
+        where = "off the globe, at sea or in Antarctica"
         if system.projected or system.area:
-            proof = f"the cases would lie outside the area of {system.name}"
-        ledger.notes.append(f"The axes in {columns} have been swapped, since otherwise {proof}.")
+            where = f"outside the area of {system.name}"
+        ledger.notes.append(
+            f"The axes in {columns} have been swapped, since otherwise the cases would lie {where}."
+        )
     lonlat = np.column_stack((pairs.second, pairs.first) if used else (pairs.first, pairs.second))
     if system.projected:  # A projection would wind such numbers round the globe.
         ledger.exclude(

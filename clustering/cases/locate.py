@@ -135,8 +135,9 @@ def _unnamed_pair(probe: pa.Table, options: ReadOptions, system: System) -> Colu
     (names,) = likely
     said = read_pairs(probe, names, system.projected).lat_first
     # Asks if the order is open. From here on, the first would pass for a chosen x.
-    settle_order(points[names], system, said, options.lat_first, " and ".join(map(repr, names)))
-    return names
+    columns = " and ".join(map(repr, names))
+    lat_first = settle_order(points[names], system, said, options.lat_first, columns)
+    return names[::-1] if lat_first and options.lat_first is None else names
 
 
 def _like_places(points: Floats, rows: int) -> bool:

@@ -13,9 +13,9 @@ from clustering.cases.options import ReadOptions
 from clustering.cases.projection import REACH, Projection, cover, distances_from, median_location
 from clustering.cases.records import Cases, extend_digest
 from clustering.cases.repeats import Repeats
-from clustering.cases.roles import assign_roles
+from clustering.cases.roles import assign_roles, probe_rows
 from clustering.cases.sources import Source, open_source
-from clustering.cases.times import TimeColumn, read_times
+from clustering.cases.times import TimeColumn, add_clock, read_times
 from clustering.cases.values import read_categories, read_numbers
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
@@ -49,12 +49,16 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
     if opened and options.day_first is None:
         options = replace(options, day_first=opened.day_first)
     closed = _read_times(table, (roles.closed,) if roles.closed else (), options, median, ledger)
+    if roles.closed and closed and closed.has_hour is None:
+        names = add_clock(probe_rows(table), roles.closed)
+        if len(names) > 1 and not set(names) & set(roles.time):
+            closed = _read_times(table, names, options, median, ledger)
     if opened and opened.values is not None and (undated := np.isnat(opened.values).sum()):
         ledger.notes.append(
             f"Cases with no readable date: {undated:,}. "
             "They are on the map unless dates are filtered."
         )
-    names, codes = read_categories(table[roles.category], rows) if roles.category else ((), None)
+    labels, codes = read_categories(table[roles.category], rows) if roles.category else ((), None)
     cases = Cases(
         digest=extend_digest(source.digest, options),
         source=source,
@@ -65,7 +69,7 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
         projection=projection,
         time_precision=opened.precision if opened else None,
         time_zone=opened.zone if opened else None,
-        category_names=names,
+        category_names=labels,
         rows=rows,
         xy=xy,
         lonlat=lonlat,

@@ -16,6 +16,7 @@ from clustering.cases.systems import find_system
 from clustering.cases.times import propose_closed, propose_time
 from clustering.cases.values import as_text, fits, is_blank
 from clustering.errors import CaseheatError
+from clustering.spatial.kernels import Ints
 
 _PROBED_ROWS = 1000
 _LETTERS = r"\pL"
@@ -47,7 +48,7 @@ def assign_roles(table: pa.Table, options: ReadOptions, crs: str | None) -> Role
             chosen[role] = tuple(_find(part, table.column_names) for part in name)
         elif name is not None:
             chosen[role] = name and _find(name, table.column_names)
-    probe = _probe(table)
+    probe = probe_rows(table)
     located = locate(probe, replace(options, **chosen), find_system(crs))
     probe = probe.drop_columns(list(located))
     roles = {role: name for role, name in chosen.items() if role not in ("x", "y", "point")}
@@ -81,11 +82,30 @@ def _find(chosen: str, names: list[str]) -> str:
     )
 
 
-def _probe(table: pa.Table) -> pa.Table:
-    """Return rows from all over the table. `Table.take` would first copy each column whole."""
+def probe_rows(table: pa.Table) -> pa.Table:
+    """Return rows from all over the table, with some values of even the sparsest column."""
     if len(table) <= _PROBED_ROWS:
         return table
     rows = np.linspace(0, len(table) - 1, _PROBED_ROWS).astype(int)
+    probe = _take(table, rows)
+    missed = [
+        _some_filled(column, seen.unique())
+        for column, seen in zip(table.columns, probe.columns, strict=True)
+        if is_blank(as_text(seen)).all()
+    ]
+    return _take(table, np.unique(np.concatenate([rows, *missed]))) if missed else probe
+
+
+def _some_filled(column: pa.ChunkedArray, blanks: pa.Array) -> Ints:
+    """Return a few rows that have a value, in a column that seemed to have none."""
+    if column.null_count == len(column):
+        return np.zeros(0, int)
+    filled = np.flatnonzero(~pc.is_in(column, blanks).to_numpy())
+    return filled[:: len(filled) // 10 + 1]
+
+
+def _take(table: pa.Table, rows: Ints) -> pa.Table:
+    """`Table.take` would first copy each column whole."""
     taken, start = [], 0
     for batch in table.to_batches():
         taken.append(batch.take(rows[(rows >= start) & (rows < start + len(batch))] - start))

@@ -28,6 +28,7 @@ TWINS = [
     (_word("e|east|este?|leste|ost|øst|oost"), _word("n|north|norte|nord|noord")),
     (_word("la?e?nge"), _word("breite")),
 ]
+AXES = [LONGITUDE, LATITUDE, EASTING, NORTHING, *(axis for twins in TWINS for axis in twins)]
 POINT = (
     r"^(?:coord(?:s|inates?|enadas|onnees)?|koordinaten|location|geom|geometry|point|[坐座][标標])$"
 )
@@ -67,10 +68,12 @@ CATEGORY = Naming(
         rf"\b(?:{_CASE}|primary) ?(?:type|category|class)\b|^(?:service|request) name$",
         rf"\b(?:{_CASE})\b.*\b(?:group|category)\b",
         rf"^(?:{_TYPE}|categori[ae]){_OF} ?(?:{_CASE_ABROAD})\b|^type of (?:{_CASE})",
+        r"^(?:案件|[问問][题題])?大[类類](?:名[称稱])?$",
         r"(?:案件|案[类類]|事件|事故|警情|[问問][题題]|[诉訴]求|投[诉訴]|工[单單]|犯罪)[大主]?[类類分性]",
         r"^(?:hoofd|haupt)?(?:categor|kategor)|^(?:unfall|delikt|schadens?|meldungs)(?:art|typ)$",
         r"\b(?:offen[cs]e|ofns|crime|crm|service)\b.*\b(?:desc|description|name)\b",
         rf"^(?:{_TYPE}|group|class|kind|offen[cs]e|crime|service|service code|call reason)$",
+        r"^(?:nature|problem|text general code|causa|cause|motivo|motif|anliegen|assunto)$",
         r"^(?:delito|delitto|reato|delikt|delict|straftat|infraction|modalidad|conducta|rubrica)$",
         r"^(?:案[类類由]|[大主][类類](?:名[称稱])?)$",
         r"categor(?:y|i[ae])|kategori|[类類][别別型]|分[类類]|[种種][类類]",
@@ -86,6 +89,7 @@ ID = Naming(
         r"^(?:protocoll?o|expediente|aktenzeichen|kenmerk|radicado|accident index)$",
         r"^(?:vorgangs|fall|meldungs?|meldings|unfall|arende|saks?) ?(?:nummer|nr|id)$",
         r"^(?:案件|事件|事故|工[单單]|受理|警情|接警)?(?:[编編][号號码碼]|[单單案][号號]|流水[号號]|id)$",
+        r"^(?:任[务務]|案卷|案件)[编編]?[号號]$|^(?:num bo|ccn|dc key)$",
         r"^(?:objectid|object id|global ?id)$",
     ],
     "^$",
@@ -102,10 +106,10 @@ STATUS_VALUES = (
 )
 PLACE = Naming(
     [
-        r"addr?ess|\baddr\b|direccio|endereco|indirizzo|\badres|osoite|地址|地[点點]",
+        r"addr?ess|\badd?r\b|direccio|endereco|indirizzo|\badres|osoite|地址|地[点點]",
         _word("street|streetname|strasse|straat|calle|rue|voie|via|rua|logradouro|ulica|gata|gade")
-        + "|strassenname|straatnaam|vejnavn|路名|路段|道路名|街道名",
-        r"^(?:hundred |street )?block$|^intersection$|^(?:place|location|road) name$",
+        + r"|carrer\b|strassenname|straatnaam|vejnavn|路名|路段|道路名|街道名",
+        r"^(?:hundred |street |location )?block$|^intersection$|^(?:place|location|road) name$",
         r"^(?:(?:incident )?location|place|locali[sz]acion|localisation|ubicacion|lugar|lieu|luogo"
         r"|locatie|standort|tatort|miejsce|(?:[发發]生)?位置)$",
     ],
@@ -114,10 +118,11 @@ PLACE = Naming(
 )
 DISTRICT = Naming(
     [
-        r"^(?:district|borough|boro|distrito|districte|distretto|arrondissement|(?:stadt)?bezirk"
-        r"|stadsdeel|dzielnica|bydel|alcaldia|comuna)(?: name| nm)?$"
+        r"^(?:nom |nombre )?(?:district|borough|boro|distrito|districte|distretto"
+        r"|arrondissement|(?:stadt)?bezirk|stadsdeel|dzielnica"
+        r"|bydel|alcaldia|comuna)(?: name| nm)?$"
         r"|^(?:所[属屬在])?(?:行政|城|[辖轄])?[区區][域县縣别別]?(?:名[称稱]?)?$",
-        r"neighbou?rhood|barrio|bairro|quartier|(?:stadt|orts)teil|stadtkreis|\b(?:wijk|buurt)"
+        r"neighbou?rhood|barrio|barri\b|bairro|quartier|(?:stadt|orts)teil|stadtkreis|\b(?:wijk|buurt)"
         r"|stadsdel|osiedle|^(?:所[属屬在])?(?:街道|社[区區])(?:名[称稱])?$|[乡鄉][镇鎮]",
         r"district|distrito|arrondissement|bezirk|alcaldia|delegacion|municipio|freguesia|colonia",
         r"^(?:(?:community|police|lsoa) )?(?:area|lsoa)(?: name)$|^community area$",

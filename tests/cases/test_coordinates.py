@@ -139,9 +139,9 @@ def test_an_open_order_is_asked_for():
     assert len(read([f"{lat},{lon}" for lon, lat in town(TAIPEI)], ["where"])) == 50
 
 
-def test_a_swap_that_only_some_rows_betray_is_asked_about():
+def test_a_swap_that_only_some_rows_betray_is_put_right():
     rows = np.vstack([town(BOSTON), town((-95.4, 29.8), 20)])
-    assert question(rows[:, ::-1]).option == "lat_first"
+    np.testing.assert_array_equal(read(rows[:, ::-1]).lonlat, rows)
 
 
 def test_a_choice_that_contradicts_the_names_is_asked_about():

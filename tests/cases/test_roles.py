@@ -104,7 +104,7 @@ def headerless(*kinds, **options):
 
 def test_without_a_header_the_values_show_the_coordinates():
     found = headerless("serial", "word", "cost", "lat", "far lon", "code")
-    assert (found.x, found.y, found.id) == ("column 4", "column 5", None)
+    assert (found.x, found.y, found.id) == ("column 5", "column 4", None)
     assert headerless("serial", "east", "north", crs="2056").x == "column 2"
     assert headerless("word", "point").point == "column 2"
     assert headerless("lat", "lon", lat_first=True).x == "column 1"

@@ -3,10 +3,12 @@
 import csv
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from clustering.cases import vocabulary
 from clustering.cases.formats.dialect import Dialect
 from clustering.cases.formats.encodings import one_value
 from clustering.cases.formats.layout import (
@@ -17,8 +19,10 @@ from clustering.cases.formats.layout import (
     drop_unused,
 )
 from clustering.cases.formats.parts import Part
+from clustering.cases.names import matches
 from clustering.errors import CaseheatError
 
+Uneven = list[arrow_csv.InvalidRow]
 _BLOCK = 1 << 22
 
 
@@ -40,13 +44,33 @@ def parse_rows(
             'A quotation mark (") opens a value and never closes it, so the rows cannot be '
             "told apart; check that the file is complete, or export it again."
         )
+    table, uneven = _parse(rows, dialect, quoted)
+    if dialect.ragged:
+        table, uneven = _pad(table, uneven, dialect)
+    malformed = (row.text for row in uneven if row.text.strip(f'{dialect.delimiter} \t"'))
+    return drop_filler(table), tuple(malformed)
+
+
+def _pad(table: pa.Table, uneven: Uneven, dialect: Dialect) -> tuple[pa.Table, Uneven]:
+    """Put the short rows back in their places, with the empty fields that they left out."""
+    width = table.num_columns
+    short = [row for row in uneven if 1 < row.actual_columns < width]
+    text = "\n".join(row.text + dialect.delimiter * (width - row.actual_columns) for row in short)
+    padded, _ = _parse(pa.py_buffer(text.encode()), dialect, quoted=True)
+    numbers = np.arange(1, len(table) + len(uneven) + 1)
+    whole = np.setdiff1d(numbers, [row.number for row in uneven], assume_unique=True)
+    order = np.argsort(np.append(whole, [row.number for row in short]))
+    others = [row for row in uneven if not 1 < row.actual_columns < width]
+    return pa.concat_tables([table, padded]).take(order), others
+
+
+def _parse(rows: pa.Buffer, dialect: Dialect, quoted: bool) -> tuple[pa.Table, Uneven]:
     types = dict.fromkeys(dialect.names, pa.string())
     as_text = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
-    malformed: list[str] = []
+    uneven: Uneven = []
 
     def skip(row: arrow_csv.InvalidRow) -> str:
-        if row.text.strip(f'{dialect.delimiter} \t"'):
-            malformed.append(row.text)
+        uneven.append(row)
         return "skip"
 
     # Only a file that needs it pays for the Python callback, which keeps to one thread.
@@ -61,7 +85,7 @@ def parse_rows(
             table = arrow_csv.read_csv(rows or pa.py_buffer(b"\n"), reading, parsing, as_text)
         except pa.ArrowInvalid:
             continue
-        return drop_filler(table), tuple(malformed)
+        return table, uneven
     raise CaseheatError(
         f"A row is over {_BLOCK >> 20} MB long; export the cases again without the longest column."
     )
@@ -91,17 +115,20 @@ def _find_end(text: bytes, dialect: Dialect) -> tuple[int, tuple[str, ...], tupl
     if footer := count_footer(rows, len(dialect.names)):
         end = len(text) - sum(map(len, lines[-footer:]))
         return end, (), describe_skipped(rows[-footer:], "below")
-    if rows and text[-1] not in b'\r\n"\x1a' and _is_cut(rows, len(dialect.names)):
+    if rows and text[-1] not in b'\r\n"\x1a' and _is_cut(rows, dialect):
         note = "The last row stops short, so the file may be cut off; check that it is complete."
         return len(text) - len(lines[-1]), (written[-1],), (note,)
     return len(text) - text.endswith(b"\x1a"), (), ()
 
 
-def _is_cut(rows: list[list[str]], width: int) -> bool:
-    """Whether the last row lacks fields, or ends in a number far shorter than those above it."""
+def _is_cut(rows: list[list[str]], dialect: Dialect) -> bool:
+    """Whether the last row lacks fields, or ends in a coordinate far shorter than those above."""
     *above, last = rows
+    width = len(dialect.names)
     if len(last) != width:
-        return len(last) < width
+        return len(last) < width and not dialect.ragged
+    if dialect.names[-1] and not matches(dialect.names[-1:], vocabulary.AXES):
+        return False
     number = re.compile(r"\s*-?(\d*)(?:[.,](\d*))?")
     found = [number.fullmatch(row[-1]) for row in above if len(row) == width and row[-1]]
     digits = [(len(match[1]), len(match[2] or "")) for match in found if match]
@@ -111,4 +138,7 @@ def _is_cut(rows: list[list[str]], width: int) -> bool:
     whole, decimals = (sorted(counts)[len(counts) // 4] for counts in zip(*digits, strict=True))
     if whole >= 5:
         return len(final[1]) < whole and final[2] is None
-    return len(final[2] or "") <= min(decimals - 3, 3)
+    # A point that was typed in by hand is short on both axes.
+    other = number.fullmatch(last[-2]) if width > 1 else None
+    is_round = other and other[2] and len(other[2]) <= len(final[2] or "") + 1
+    return len(final[2] or "") <= min(decimals - 3, 3) and not is_round

@@ -71,6 +71,8 @@ def find_sheets(
             return _find_in_archive(members, encoding, allowance, depth + 1)
         if any(name.startswith(("word/", "ppt/")) for name in members):
             raise unrelated("a document or a presentation")
+        if "xl/workbook.bin" in members:  # Its extent cannot be checked before it is laid out.
+            raise unrelated("a binary workbook (.xlsb)")
         for name in filter(re.compile(r"xl/worksheets/.*\.xml").fullmatch, members):
             check_extent(members[name])
         del members

@@ -6,14 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from clustering.cases.formats.layout import (
-    HEAD_ROWS,
-    Rows,
-    describe_start,
-    filled,
-    find_start,
-    is_value,
-)
+from clustering.cases.formats.layout import HEAD_ROWS, Rows, filled, find_header, is_value
 from clustering.cases.formats.parts import check_columns, unrelated
 
 PREFIX = 1 << 20
@@ -29,6 +22,7 @@ class Dialect:
     names: tuple[str, ...]  # As written, so they may be empty or repeat.
     start: int  # Bytes of UTF-8 before the first case.
     notes: tuple[str, ...] = ()
+    ragged: bool = False  # Rows leave out their empty last fields.
 
 
 def find_dialect(prefix: bytes) -> Dialect:
@@ -44,17 +38,18 @@ def find_dialect(prefix: bytes) -> Dialect:
     if not _is_table(rows):
         raise unrelated("text, but not a table with a row per case")
 
-    first, has_header = find_start(rows)
-    body = [row for row in rows[first + has_header :] if filled(row)]
-    width = _usual_width(body) or len(rows[first])
-    names = list(rows[first]) if has_header else [""] * width
+    names, first, notes = find_header(rows)
+    body = [row for row in rows[first:] if filled(row)]
+    width = _usual_width(body) or len(names or rows[first])
+    ragged = _omits_empty_ends(body, len(names))
+    names = names or [""] * width
     # Delimiters may trail the header alone, or only the rows.
     if not filled(names[width:]) and not any(
         filled(row[len(names) :]) for row in body if len(row) == width
     ):
         names = (names + [""] * width)[:width]
-    start = len((stated[0] + text[: ends[first + has_header]]).encode())
-    return Dialect(delimiter, tuple(names), start, describe_start(rows, first, has_header))
+    start = len((stated[0] + text[: ends[first]]).encode())
+    return Dialect(delimiter, tuple(names), start, notes, ragged)
 
 
 def _split(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
@@ -75,6 +70,25 @@ def _split(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
 def _usual_width(rows: Rows) -> int:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return max(widths, key=widths.__getitem__, default=0)
+
+
+def _omits_empty_ends(rows: Rows, width: int) -> bool:
+    """Whether short rows are the file's habit, with their values in the same columns as ever."""
+    short = [row for row in rows if 1 < len(row) < width]
+    if len(short) < max(min(2, len(rows)), len(rows) / 10, 1):
+        return False
+    whole = [row for row in rows if len(row) == width] or [max(short, key=len)]
+    kinds = {(at, _kind(cell)) for row in whole for at, cell in enumerate(row) if cell}
+    known = {at for at, _ in kinds}
+    aligned = sum(
+        all((at, _kind(cell)) in kinds for at, cell in enumerate(row) if cell and at in known)
+        for row in short
+    )
+    return aligned > 0.8 * len(short)
+
+
+def _kind(cell: str) -> tuple[bool, bool]:
+    return is_value(cell), cell.strip().isdigit()
 
 
 def _fit(rows: Rows, delimiter: str) -> float:

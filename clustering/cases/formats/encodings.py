@@ -11,7 +11,13 @@ from clustering.cases.formats.parts import unrelated
 from clustering.errors import CaseheatError
 
 # Each further candidate makes short samples likelier to be misjudged.
-_NARROW = ["cp1252", "latin_1", "gb18030", "cp950", "big5hkscs"]
+_LATIN = ["cp1252", "latin_1"]
+_NARROW = [*_LATIN, "gb18030", "cp950", "big5hkscs"]
+# Each standard puts its punctuation and everyday characters in a block of their own.
+_EVERYDAY = {
+    "gb18030": rb"[\xa1\xa3\xb0-\xd7][\xa1-\xfe]",
+    "cp950": rb"[\xa1\xa4-\xc6][@-~\xa1-\xfe]",
+}
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _TITLES = {"cp1252": "Windows-1252", "iso8859-1": "Latin-1", "gb18030": "GBK", "cp950": "Big5"}
 _BLOCK = 1 << 20
@@ -41,12 +47,29 @@ def find_encoding(data: bytes) -> str:
 
     from charset_normalizer import from_bytes
 
-    candidates = _WIDE if wide else _NARROW
+    candidates = _WIDE if wide else _shortlist(sample)
     best = from_bytes(sample, cp_isolation=candidates, threshold=1).best()
-    if best is None:
+    if best is None and wide:
         raise unrelated("not text or any known kind of table")
+    if best is None:  # Some other code page: its numbers still read, and a note offers the choice.
+        return "cp1252"
     # Of those that read the sample alike, the commonest is the best bet for the rest.
     return codecs.lookup(min(best.could_be_from_charset, key=candidates.index)).name
+
+
+def _shortlist(sample: bytes) -> list[str]:
+    """A column may hold only a word or two, which is too little for the library's statistics."""
+    pairs = list(
+        re.finditer(
+            rb"(?s)([A-Za-z]{2}|[A-Za-z](?=.[A-Za-z]))?([\x80-\xff].)(?=([A-Za-z])?)", sample
+        )
+    )
+    if all(pair[1] or pair[3] for pair in pairs):  # Within Latin words, as in AÇÃO.
+        return _LATIN
+    for encoding, block in _EVERYDAY.items():
+        if all(re.fullmatch(block, pair[2]) for pair in pairs):
+            return [encoding]
+    return _NARROW
 
 
 def check_encoding(name: str) -> str:

@@ -20,6 +20,7 @@ from clustering.cases.formats.workbooks import read_grid
 STARTS_AS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]])')
 # Keys under which portals describe the records.
 _ABOUT = {"columns", "errors", "facet_groups", "fields", "links", "meta", "metadata", "schema"}
+_TOTALS = ("total", "total_count", "nhits", "numberMatched")  # CKAN, Opendatasoft and WFS.
 _ARCGIS = {"attributes", "geometry", "centroid"}
 _ERRORS = (ValueError, TypeError, AttributeError, LookupError, RecursionError, OverflowError)
 
@@ -84,6 +85,10 @@ def _read(items: list, parent: dict, malformed: tuple[str, ...]) -> Part:
             part = _read_arcgis(items, parent)
         else:
             part = Part(to_table(from_records(items)))
+    totals = [parent[key] for key in _TOTALS if isinstance(parent.get(key), int)]
+    if parent.get("exceededTransferLimit") or max(totals, default=0) > len(items) + len(malformed):
+        note = "The server sent only some of its records; export the rest as well."
+        part = replace(part, notes=(*part.notes, note))
     return replace(part, malformed=malformed)
 
 
@@ -129,10 +134,7 @@ def _read_arcgis(features: list[dict], result: dict) -> Part:
     system = result.get("spatialReference") or shapes[0].get("spatialReference") or {}
     code = int(system.get("latestWkid") or system.get("wkid") or 0)
     crs = f"{'EPSG' if code < 32768 else 'ESRI'}:{code}" if code else None
-    partial_note = ("The server sent only some of its records; export the rest as well.",)
-    return Part(
-        table, geometry, crs, notes=partial_note * bool(result.get("exceededTransferLimit"))
-    )
+    return Part(table, geometry, crs)
 
 
 def _points(pairs: list) -> NDArray:

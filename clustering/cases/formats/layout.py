@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median
 
 import numpy as np
@@ -17,6 +17,7 @@ _VALUE = re.compile(r"(?i)(srid=\d+;)?(point ?z? ?)?[-+(\[\s]*\d[-+\d\s.,:;/°'\
 _TOTAL = re.compile(
     r"(?i)((grand )?tota(l|le|al|ls)|sum|summe|gesamt|insgesamt|[合总總][计計])\b[\s:：\d.,]*"
 )
+_LABELLED = re.compile(r"[^\W\d]+( [^\W\d]+)? ?[:：]")
 _SENTENCE = re.compile(r"^#|[^\W\d].*[\s:：]|\s.*[^\W\d]|[\u4e00-\u9fff]")
 
 
@@ -28,7 +29,17 @@ def filled(row: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
 
 
-def find_start(rows: Rows) -> tuple[int, bool]:
+def find_header(rows: Rows) -> tuple[list[str], int, tuple[str, ...]]:
+    """Return the columns' names, if any, the number of the first case's row, and notes."""
+    start, has_header = _find_start(rows)
+    if not has_header:
+        headless = ("There is no header, so the columns are numbered.",)
+        return [], start, describe_skipped(rows[:start], "above") + headless
+    names, start, stop = _read_header(rows, start)
+    return names, stop, describe_skipped(rows[:start], "above")
+
+
+def _find_start(rows: Rows) -> tuple[int, bool]:
     """Return the number of the table's first row, and whether that row is a header."""
     cells = [filled(row) for row in rows]
     counts = [len(row) for row in cells]
@@ -56,6 +67,23 @@ def find_start(rows: Rows) -> tuple[int, bool]:
     return next(wide, 0), False
 
 
+def _read_header(rows: Rows, at: int) -> tuple[list[str], int, int]:
+    """Return the names in the header at row `at`, and the rows where it starts and stops.
+
+    Merged cells make two tiers, as in 坐标 above 经度 and 纬度. The lower name is the one to keep.
+    """
+    for top in (at, at - 1):
+        if 0 <= top < len(rows) - 1:
+            upper, lower = rows[top], rows[top + 1]
+            tiers = [(a.strip(), b.strip()) for a, b in zip_longest(upper, lower, fillvalue="")]
+            # A group's name stands above its first member alone.
+            grouped = any(a and b and not c and d for (a, b), (c, d) in pairwise(tiers))
+            tall = any(a and not b for a, b in tiers)
+            if grouped and tall and not any(map(is_value, [*upper, *lower])):
+                return [b or a for a, b in tiers], top, top + 2
+    return list(rows[at]), at, at + 1
+
+
 def count_footer(rows: Rows, width: int) -> int:
     """Return how many of a table's last rows are totals, remarks or empty."""
     cells = [filled(row) for row in rows]
@@ -65,8 +93,9 @@ def count_footer(rows: Rows, width: int) -> int:
             continue
         apart = at > gap and len(row) <= min(2, width / 2)
         alone = len(row) == 1 < width and rows[at][0].strip() and _SENTENCE.search(row[0])
+        signed = len(row) > 1 and all(map(_LABELLED.match, row))  # As in 制表人：甲  审核：乙.
         recurs = any(other[0] == row[0] for other in cells if len(other) > 2)
-        if is_value(row[0]) or recurs or not (apart or alone):
+        if is_value(row[0]) or recurs or not (apart or alone or signed):
             return len(rows) - 1 - at
     return len(rows)
 
@@ -77,11 +106,6 @@ def describe_skipped(rows: Rows, where: str) -> tuple[str, ...]:
         return ()
     count = "1 line" if len(lines) == 1 else f"{len(lines)} lines"
     return (f"Skipped {count} {where} the table, starting with {lines[0][:60]!r}.",)
-
-
-def describe_start(rows: Rows, start: int, has_header: bool) -> tuple[str, ...]:
-    headless = ("There is no header, so the columns are numbered.",)
-    return describe_skipped(rows[:start], "above") + (() if has_header else headless)
 
 
 def drop_filler(table: pa.Table) -> pa.Table:

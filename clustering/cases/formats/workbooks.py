@@ -62,17 +62,15 @@ def read_grid(grid: Sequence[Sequence[Any]]) -> Part:
     """Find the table among rows of cells, in which None is empty."""
     grid = [row if row.count(None) < len(row) else () for row in grid]
     head = _spelt(grid[: layout.HEAD_ROWS])
-    start, has_header = layout.find_start(head)
-    header = list(grid[start]) if has_header else []
-    body = grid[start + has_header :]
+    names, start, notes = layout.find_header(head)
+    header, body = list(grid[start - 1]) if names else [], grid[start:]
     width = max(map(len, grid))
     check_columns(width)
     tail = _spelt(body[-layout.TAIL_ROWS :])
     footer = tail[len(tail) - layout.count_footer(tail, width) :]
     rows = [row for row in body[: len(body) - len(footer)] if row and row != header]
-    names = _spelt([header + [None] * (width - len(header))])[0]
+    names += [""] * (width - len(names))
     columns = [_column(cells[1:]) for cells in zip_longest(names, *rows)]
-    notes = layout.describe_start(head, start, has_header)
     table = layout.drop_unused(pa.table(columns, names=names))
     return Part(table, notes=notes + layout.describe_skipped(footer, "below"))
 

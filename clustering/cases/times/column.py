@@ -1,5 +1,6 @@
 """From the chosen columns to local clock times, and how finely those are known."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +19,8 @@ Times = NDArray[np.datetime64]
 Mask = NDArray[np.bool_]
 
 _FEW = 10  # So few rows can share a midnight, or the first of a month, by chance.
+_NAMED_UTC = r"(?:(?<![A-Za-z])(?i:utc|gmt)|(?<=[a-z])(?:UTC|Utc|GMT))(?![A-Za-z]| ?[-+_]? ?\d)"
+_PADS = (DAY // 2, DAY - 60, DAY - 1)  # Besides midnight, programs pad dates with 12:00 and 23:59.
 
 
 @dataclass(frozen=True)
@@ -59,17 +62,21 @@ def read_times(
         note = f"No date in {label} can be read; choose another column, or write 2024-03-31."
         return TimeColumn(notes=(note,))
 
-    stamps, zone = _localise(stamps, chosen, location)
+    in_utc = any(re.search(_NAMED_UTC, name) for name in names)
+    stamps, zone = _localise(stamps, chosen, location, in_utc)
     if "hour" in parts:
-        stamps, clock_zone = _localise(join_clock(table, parts, stamps), chosen, location)
+        stamps, clock_zone = _localise(join_clock(table, parts, stamps), chosen, location, in_utc)
         zone = zone or clock_zone
 
     dated = stamps.dated
     has_hour = dated & (stamps.clocks != NONE)
+    notes = []
+    if _one_clock(stamps.days, stamps.clocks, 0) and stamps.clocks.max() in _PADS:
+        has_hour[:] = False
+        notes.append(f"Every date in {label} has the same clock, so it counts towards no hour.")
     seconds = DAY * stamps.days.astype(np.int64) + np.where(has_hour, stamps.clocks, 0)
     values = seconds.view("datetime64[s]")
     values[~dated] = np.datetime64("NaT")
-    notes = []
     if order == "ymd":
         notes.append(f"The dates in {label} were read year-first, so 24-03-31 is 31 March 2024.")
     if zone:
@@ -90,22 +97,42 @@ def read_times(
 
 
 def _localise(
-    stamps: Stamps, zone: str | None, location: tuple[float, float]
+    stamps: Stamps, zone: str | None, location: tuple[float, float], in_utc: bool
 ) -> tuple[Stamps, str | None]:
     """Return local stamps, without clocks that only pad a date, and the zone if one was used."""
     days = stamps.days.copy()
     clocks = _without_padding(np.where(stamps.dated, stamps.clocks, NONE))
     local = replace(stamps, days=days, clocks=clocks, offsets=np.full_like(days, NONE))
-    rows = np.flatnonzero((clocks != NONE) & (stamps.offsets != NONE))
+    offsets = stamps.offsets
+    if in_utc or (_one_clock(days, clocks, 3600) and _are_midnights(local, zone, location)):
+        offsets = np.where(offsets == NONE, 0, offsets)
+    rows = np.flatnonzero((clocks != NONE) & (offsets != NONE))
     if not len(rows) or zone == AS_WRITTEN:
         return local, None
-    utc = DAY * days[rows].astype(np.int64) + clocks[rows] - stamps.offsets[rows]
+    utc = DAY * days[rows].astype(np.int64) + clocks[rows] - offsets[rows]
     if len(rows) >= _FEW and not (utc % DAY).any():  # Dates that a program has shifted already.
         days[rows], clocks[rows] = utc // DAY, NONE
         return local, None
-    zone = zone or zone_at(*location)
+    zone = zone or zone_named(zone_at(*location))
     days[rows], clocks[rows] = np.divmod(local_seconds(utc, zone), DAY)
     return replace(local, clocks=_without_padding(clocks)), zone
+
+
+def _one_clock(days: Ints, clocks: Ints, leeway: int) -> bool:
+    """Whether many days all have one clock, give or take the `leeway` of summer time."""
+    timed = clocks != NONE
+    known = clocks[timed]
+    if len(known) < _FEW or np.ptp(known) not in (0, leeway):
+        return False
+    return len(np.unique(known)) <= 2 and len(np.unique(days[timed])) >= _FEW
+
+
+def _are_midnights(stamps: Stamps, zone: str | None, location: tuple[float, float]) -> bool:
+    """Whether plain clocks are local midnights in UTC, as ArcGIS writes dates: 05:00 in Toronto."""
+    timed = stamps.clocks != NONE
+    utc = DAY * stamps.days[timed].astype(np.int64) + stamps.clocks[timed]
+    zone = zone or zone_named(zone_at(*location))
+    return zone != AS_WRITTEN and not (local_seconds(utc, zone) % DAY).any()
 
 
 def _without_padding(clocks: Ints) -> Ints:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from clustering.cases.names import listed, words
 from clustering.cases.times.cells import DAY, NONE, UNITS, Cells, Stamps, plausible
 from clustering.cases.times.vocabulary import month_of
-from clustering.cases.values import as_text
+from clustering.cases.values import as_text, fits
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
 
@@ -20,13 +20,14 @@ CLOCK = (
     r"|时间|時間|时刻|時刻"
 )
 PARTS = {
-    "year": r"(year|jahr)\b|\b(yr|yyyy|an|annee|an[ny]?o|anio|jaar|rok|ar)\b|年[度份]?$",
+    "year": r"(year|jahr)\b|\b(yr|yyyy|an|annee|an[ny]?o|anio|jaar|rok|ar)\b|\bany$|年[度份]?$",
     "month": r"(month|monat)\b|\b(mo|mon|mois|mes|mese|maand|miesiac|manad)\b|月份?$",
     "day": r"\b(day|dd|u?tag|jour|dia|giorno|dag|dzien)\b|日$",
     "hour": r"(hour|stunde)\b|\b(hr|hh|heure|hora|ora|uur|godzina|timme)\b|小?[时時]$|" + CLOCK,
     "minute": r"\b(u?minute|min|minuto|minuut|minuta)s?\b|分[钟鐘]?$",
     "second": r"\b(second|sec|sekunde|seconde|segundo)s?\b|秒$",
 }
+_MORNING, _AFTERNOON = r"(?i)^\s*(a\.? ?m\.?|上午)\s*$", r"(?i)^\s*(p\.? ?m\.?|下午)\s*$"
 _UNKNOWN_CLOCKS = (99, 9999, 999999)
 
 
@@ -45,11 +46,14 @@ def assign_parts(table: pa.Table, names: tuple[str, ...]) -> dict[str, str]:
         return {"date": names[0]}
     dates = [name for name in names if _holds_days(table[name])]
     parts = {"date": dates[0]} if dates else {}
+    halves = [name for name in names if holds_halves(table[name])][:1]
+    if halves:
+        parts["half"] = halves[0]
     free = [part for part in PARTS if not (dates and part in UNITS)]
     unnamed = []
     for name in names:
         part = part_named(name)
-        if name in dates[:1]:
+        if name in dates[:1] + halves:
             continue
         if dates and part in UNITS and name not in dates:  # The date says it already.
             continue
@@ -76,6 +80,12 @@ def holds_clocks(cells: Cells) -> bool:
         for layout in cells.layouts
     ]
     return bool(2 * cells.rows(bare).sum() > cells.written())
+
+
+def holds_halves(column: pa.ChunkedArray) -> bool:
+    """Whether a column says only AM or PM."""
+    cells = as_text(_sample(column))
+    return len(cells) > 0 and fits(cells, f"{_MORNING}|{_AFTERNOON}").mean() > 0.9
 
 
 def _sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -153,4 +163,8 @@ def join_clock(table: pa.Table, parts: dict[str, str], dates: Stamps) -> Stamps:
             numbers = read_part(table[parts[part]], part)
             lacking = clocked & (numbers < 60) & (clocks % (60 * length) == 0)
             clocks += np.where(lacking, length * numbers, 0).astype(np.int32)
+    if "half" in parts:
+        halves = as_text(table[parts["half"]])
+        clocks[clocked & fits(halves, _MORNING) & (clocks // 3600 == 12)] -= DAY // 2
+        clocks[clocked & fits(halves, _AFTERNOON) & (clocks < DAY // 2)] += DAY // 2
     return replace(dates, clocks=clocks, offsets=np.where(clocked, stamps.offsets, NONE))

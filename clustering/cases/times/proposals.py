@@ -12,6 +12,7 @@ from clustering.cases.times.parts import (
     CLOCK,
     PARTS,
     holds_clocks,
+    holds_halves,
     part_named,
     read_clocks,
     read_part,
@@ -19,7 +20,7 @@ from clustering.cases.times.parts import (
 from clustering.spatial.kernels import Floats
 
 # Each pattern is searched in a name's `words`.
-_DATE = r"date|datum|\b(dt|dttm|ts|data|dato|fecha|epoch|when|period[eo]?)\b|日期"
+_DATE = r"date|datum|\b(dat|dt|dttm|ts|data|dato|fecha|epoch|when|period[eo]?)\b|日期"
 _TIME = "|".join((_DATE, *PARTS.values()))
 _MOMENT = (
     rf"{_DATE}|{CLOCK}|(month|monat|mois|mes)\b|月份?$"
@@ -34,9 +35,9 @@ _OPENED = (
     r"\b(open|crea[tcz]|cria|request|receiv|submit|ouvert|apert|abert|erstell|erfass|eingang)"
     r"|\b(aangemaakt|solicit)|创建|創建|建立|受理|立案|成案|接警"
 )
+_STARTED = r"\b(start|begin|inici|inizio|debut)|开始|開始"
 _REPORTED = (
-    r"\b(report|rpt|start|begin|call|regist|denunc|signal|segnal|inici|inizio|debut)|meld"
-    r"|报案|報案|报警|上报|通報|登记|登記|开始|開始"
+    r"\b(report|rpt|call|regist|denunc|signal|segnal)|meld|报案|報案|报警|上报|通報|登[记記]"
 )
 _CLOSED = [
     r"\b(clos|clotur|ferme|cierre|cerrad|chius|encerr|fechamento|fechado|gesloten|zamkn)"
@@ -54,7 +55,7 @@ _NO_MOMENT = (
     r"week|woche|seman|semaine|settiman|\bdow\b|of year|星期|\b(id|no|nr|number|code|zone|age)\b"
     r"|duration|elapsed|response|dauer|duree|durac"
 )
-_RANKS = (_OCCURRED, _EVENT, _OPENED, _REPORTED, _TIME)
+_RANKS = (_OCCURRED, _EVENT, _OPENED, _STARTED, _REPORTED, _TIME)
 _RANGES = {"year": (0, 2199), "month": (1, 12), "day": (1, 31), "hour": (0, 23), "minute": (0, 59)}
 _NAMELESS = r"column \d+"
 _LINKS = {"of", "on", "at", "de", "del", "du", "di", "da", "la", "u"}
@@ -90,6 +91,12 @@ def propose_closed(probe: pa.Table, time: tuple[str, ...]) -> str | None:
     names = [name for name in _allowed(probe, _UNRELATED) if name not in time]
     dates = (_as_date(probe, name) for name in matches(names, _CLOSED))
     return next((date.names[0] for date in dates if date and date.unit == "day"), None)
+
+
+def add_clock(probe: pa.Table, date: str) -> tuple[str, ...]:
+    """Return a column of dates, and any that give its time of day under a like name."""
+    alike = [name for name in probe.column_names if _subject(name) == _subject(date)]
+    return _with_clock(probe.select(alike), _Candidate((date,), "day", 0)).names
 
 
 def _allowed(probe: pa.Table, unless: str) -> list[str]:
@@ -171,7 +178,9 @@ def _with_clock(probe: pa.Table, date: _Candidate) -> _Candidate:
     if not clock:
         return date
     minute = _partner(clock, _parts(probe, "minute"), strict=True)
-    names = tuple(filter(None, (*date.names, clock, minute)))
+    beside = probe.column_names[probe.column_names.index(minute or clock) + 1 :][:1]
+    half = next((name for name in beside if holds_halves(probe[name])), None)
+    names = tuple(filter(None, (*date.names, clock, minute, half)))
     return _Candidate(names, date.unit, date.readable, True)
 
 

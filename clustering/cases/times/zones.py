@@ -27,9 +27,10 @@ def zone_named(name: str) -> str:
 
 
 def zone_at(lon: float, lat: float) -> str:
+    """Return the zone at a place. On the open sea it is one such as Etc/GMT-3."""
     from tzfpy import get_tz
 
-    return zone_named(get_tz((lon + 180) % 360 - 180, lat) or "UTC")
+    return get_tz((lon + 180) % 360 - 180, lat) or "UTC"
 
 
 def local_seconds(utc: Ints, zone: str) -> Ints:
