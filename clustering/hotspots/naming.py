@@ -25,17 +25,11 @@ SHARED_BY = 3
 _COMPASS = "east north-east north north-west west south-west south south-east".split()  # noqa: SIM905
 _HOUSE = r"\d[\dX]*[a-z]?(?:[-/]\d+[a-z]?)?"
 _WAY = "st|street|ave?|avenue|rd|road|route|hwy|highway|calle|carrera|avenida"
-_TO_STREET = (
-    (r"^[\s\"']+|[\s\"']+$|^on or near ", ""),
-    (r"^(.*?(?:大道|路|街)(?:[\d一二三四五六七八九]+段)?).*", r"\1"),
-    (
-        rf"^({_HOUSE}) ({_WAY})$|^({_WAY}) ({_HOUSE})$",
-        "\\1\\3\u00a0\\2\\4",
-    ),  # 5 Avenue is a street.
-    (rf"^{_HOUSE},? +(?:(?:block|blk) (?:of )?)?", ""),
-    (r" *[,#\n(](?s:.*)", ""),
-    (rf" +(?:no\.? ?|nr\.? ?|apt\.? ?)?{_HOUSE}$|\d+[號号].*", ""),
-    ("\u00a0", " "),
+# What each pattern matches is cut, except for its group: "5 Avenue" and "Calle 50" are streets.
+_CUTS = (
+    rf"^({_HOUSE} (?:{_WAY}))$|^{_HOUSE},? +(?:(?:block|blk) (?:of )?)?|^on or near ",
+    rf"^((?:{_WAY}) {_HOUSE})$|(?: +(?:no\.? ?|nr\.? ?|apt\.? ?)?{_HOUSE})? *(?:[,#\n(](?s:.*))?$",
+    r"((?:大道|路|街)(?:[\d一二三四五六七八九]+段)?).*|\d+[號号].*",
 )
 
 
@@ -91,25 +85,28 @@ def spell_shares(tops: Tops, totals: Ints) -> Texts:
 
 def count_labels(column: pa.ChunkedArray, groups: Ints, are_addresses: bool = False) -> pa.Table:
     """Return the `cases` of each `group` and `label`. A street stands for its addresses."""
-    counts = _add_up(
-        pa.table({"group": groups, "label": as_text(column), "cases": np.ones_like(groups)})
+    labels, codes = _encode(as_text(column).combine_chunks())
+    labels = pc.utf8_trim(labels, " \t\r\n\"'")
+    for cut in _CUTS if are_addresses else ():
+        labels, merged = _encode(pc.replace_substring_regex(labels, f"(?i){cut}", r"\1"))
+        codes = merged[codes]
+    pairs, cases = np.unique(groups.astype(np.int64) << 32 | codes, return_counts=True)
+    counts = pa.table(
+        {"group": pairs >> 32, "label": labels.take(pairs & 0xFFFFFFFF), "cases": cases}
     )
-    labels = pc.utf8_trim_whitespace(counts["label"])
-    for pattern, replacement in _TO_STREET if are_addresses else ():
-        labels = pc.replace_substring_regex(labels, f"(?i){pattern}", replacement)
-    counts = counts.set_column(1, "label", labels)
-    return counts.filter(pc.invert(pc.is_in(pc.utf8_lower(labels), pa.array(BLANKS))))
+    return counts.filter(pc.invert(pc.is_in(pc.utf8_lower(counts["label"]), pa.array(BLANKS))))
 
 
 def top_labels(counts: pa.Table, groups: int) -> Tops:
     """Return each group's three commonest labels, with their cases."""
-    ordered = _add_up(counts).sort_by(
-        [("group", "ascending"), ("cases", "descending"), ("label", "ascending")]
+    sums = counts.group_by(["group", "label"], use_threads=False).aggregate([("cases", "sum")])
+    ordered = sums.sort_by(
+        [("group", "ascending"), ("cases_sum", "descending"), ("label", "ascending")]
     )
     group = ordered["group"].to_numpy()
     tops: Tops = [[] for _ in range(groups)]
     for row in ordered.filter(np.arange(len(group)) - group.searchsorted(group) < 3).to_pylist():
-        tops[row["group"]].append((row["label"], row["cases"]))
+        tops[row["group"]].append((row["label"], row["cases_sum"]))
     return tops
 
 
@@ -123,9 +120,9 @@ def _commonest(
     return top_labels(count_labels(values, groups[members], are_addresses), count)
 
 
-def _add_up(counts: pa.Table) -> pa.Table:
-    sums = counts.group_by(["group", "label"]).aggregate([("cases", "sum")])
-    return pa.table({"group": sums["group"], "label": sums["label"], "cases": sums["cases_sum"]})
+def _encode(texts: pa.Array) -> tuple[pa.Array, Ints]:
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
 
 
 def _bearing(offset: Floats) -> str:

@@ -77,6 +77,9 @@ def gather_places(
 
     summits = height * (height == highest(height, WINDOW))
     peaks = keys[height == highest(summits, _WITHIN_REACH)]
+    # A peak's whole window was the evidence, so a place holds at least that.
+    around = (peaks + WINDOW[:, None]).ravel()
+    keys = np.union1d(keys, around[positions(windows.keys, around) >= 0])
     numbers = _spread(keys, peaks)
     places = Places(cell, keys[numbers >= 0], numbers[numbers >= 0], peaks)
 

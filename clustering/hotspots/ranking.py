@@ -11,7 +11,7 @@ from clustering.cases.projection import Projection
 from clustering.cases.shapes import to_wgs84
 from clustering.hotspots.area import Area, cell_centres, positions
 from clustering.hotspots.places import Places, gather_places
-from clustering.hotspots.significance import gi_star, is_coarse, judge
+from clustering.hotspots.significance import gi_star, is_snapped, judge
 from clustering.hotspots.tally import Tally, Windows
 from clustering.spatial.kernels import Floats, Ints
 
@@ -39,7 +39,7 @@ class Ranking:
         places = gather_places(tally, windows, verdict.significant, area.cell)
         at_peaks = positions(windows.keys, places.peaks)
         notes = []
-        if rounded or is_coarse(tally, area):
+        if rounded or is_snapped(tally):
             notes.append(
                 "The coordinates are rounded or snapped, so one point stands for many addresses "
                 "and the outlines are approximate."

@@ -15,7 +15,7 @@ from clustering.hotspots.tally import LEVELS_PER_DOUBLING, Tally, Windows
 from clustering.spatial.kernels import Floats, Ints
 
 FALSE_DISCOVERIES = 0.05
-COARSE_MARGIN, COARSE_CASES = 3, 3
+REPEAT_DISPERSION = 3  # Variance over mean, as from addresses with two cases on average.
 
 
 class Verdict(NamedTuple):
@@ -28,13 +28,13 @@ class Verdict(NamedTuple):
 def judge(tally: Tally, windows: Windows, area: Area, rounded: bool = False) -> Verdict:
     """Test every window of the area, and share the 5% of false discoveries among the tests.
 
-    Where coordinates are `rounded`, one location holds many addresses and can pass by itself.
+    Where coordinates are `rounded` or snapped, one location holds many addresses and can pass by itself.
     """
     count, locations = int(tally.locations.sum()), windows.sums(tally.locations)
     crowded = bdtrc(locations - 1, count, np.minimum(windows.sizes * _cell_share(tally, area), 1))
     tests = [crowded, _jointly(crowded, _busy_together(tally, windows, locations))]
-    if rounded or is_coarse(tally, area):
-        busy = _busy_alone(windows.sums(tally.cases), locations, tally.levels)
+    if rounded or is_snapped(tally):
+        busy = _busy_alone(windows.sums(tally.cases), locations, tally.levels, rounded)
         tests.append(_jointly(crowded, busy))
     passed = [discoveries(test, len(area), FALSE_DISCOVERIES / len(tests)) for test in tests]
     significant = np.any(passed, axis=0)
@@ -58,9 +58,11 @@ def gi_star(values: np.ndarray, windows: Windows, area: Area) -> Floats:
     return np.divide(excess, spread, out=np.zeros(len(sizes)), where=spread > 0)
 
 
-def is_coarse(tally: Tally, area: Area) -> bool:
-    """Whether the locations are so few and so busy that each stands for its surroundings."""
-    return area.margin >= COARSE_MARGIN and _usual_cases(tally.levels, 0.5) >= COARSE_CASES - 0.1
+def is_snapped(tally: Tally) -> bool:
+    """Whether locations are few to a cell and mostly repeat, so that each stands for a stretch."""
+    return bool(
+        tally.locations.sum() <= 2 * len(tally.keys) and _usual_cases(tally.levels, 0.5) >= 2
+    )
 
 
 def _cell_share(tally: Tally, area: Area) -> float:
@@ -96,11 +98,16 @@ def _busy_together(tally: Tally, windows: Windows, locations: Ints) -> Floats:
     return np.exp(log_bound)
 
 
-def _busy_alone(cases: Ints, locations: Ints, levels: Ints) -> Floats:
-    """Return a negative binomial's tail, fitted to the usual location and not to the busiest."""
-    mean = _usual_cases(levels, 0.5)
-    spread = (_usual_cases(levels, 0.9) - mean) / 1.28
-    success = mean / max(spread**2, 3 * mean)
+def _busy_alone(cases: Ints, locations: Ints, levels: Ints, rounded: bool) -> Floats:
+    """Return a negative binomial's tail, around the mean of all but the busiest locations.
+
+    The variance allows for repeats, and for the areas that the locations stand for. Rounding
+    makes those nearly equal, and around scattered points they vary as Voronoi cells do.
+    """
+    sizes = 2 ** (np.arange(len(levels)) / LEVELS_PER_DOUBLING)
+    capped = np.minimum(sizes, 2 * _usual_cases(levels, 0.9)) @ levels / max(levels.sum(), 1)
+    mean = max(capped, _usual_cases(levels, 0.5))
+    success = 1 / (REPEAT_DISPERSION + mean * (0.04 if rounded else 0.28))
     return betainc(cases, locations * mean * success / (1 - success), 1 - success)
 
 

@@ -88,6 +88,11 @@ def test_coordinates_snapped_to_street_points_do_not_hide_a_hotspot():
     assert "snapped" in hotspots.notes[0]
 
 
+def test_londons_snapped_points_show_bishopsgate(shared_data):
+    hotspots = analyse(shared_data / "incidents/london_city_police_2020-01.csv").hotspots
+    assert shapely.distance(hotspots.outlines, shapely.Point(-0.080, 51.518)).min() < 0.002
+
+
 def test_a_place_on_longitude_180_is_cut_there():
     hotspots = analyse(city((0, 0, 80, 300), lon=180, lat=-17)).hotspots
     assert [part.area < 1e-4 for part in hotspots.outlines[0].geoms] == [True, True]
