@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cases import Filters
 from clustering.cases.projection import Projection
 from clustering.cases.shapes import to_wgs84
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import Keys, cell_centres, cell_keys, positions
+from clustering.hotspots.area import Keys, cell_centres, positions
 from clustering.hotspots.forecast import forecasts
-from clustering.hotspots.history import DAYS, YEAR, History
+from clustering.hotspots.history import COMING, DAYS, YEAR, Cells, History
 from clustering.hotspots.replay import OURS, Replay, flagged_cells, ranked
-from clustering.hotspots.rules import count_cells, simple_scores
+from clustering.hotspots.rules import simple_scores
 from clustering.hotspots.study import Study, study_area
 from clustering.spatial.kernels import Floats, Ints
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 PERIODS = 12
 LEAD_IN = 3  # The fewest complete periods before the first that is replayed.
 FEWEST_CASES = 30  # Both before the replay and in it.
-MAX_CELLS = 2_000_000
+MAX_CELLS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Backtest:
     """The cells flagged for the coming period, best first, and the replay of earlier periods."""
 
     replay: Replay
-    history: History
+    coming: tuple[date, date]  # The first and last day that the cells are flagged for.
     projection: Projection
     cell: float
     keys: Keys
@@ -49,12 +50,6 @@ class Backtest:
     def verdict(self) -> str:
         """How the map held against the best simple rule, in plain words."""
         return self.replay.verdict
-
-    @property
-    def coming(self) -> tuple[date, date]:
-        """The first and last day of the period that the cells are flagged for."""
-        first = self.history.opening(self.history.coming)
-        return first, first + timedelta(DAYS - 1)
 
     @cached_property
     def outlines(self) -> NDArray[Any]:
@@ -101,28 +96,32 @@ def run_backtest(
     """Flag `flagged` percent of the area in each of the last periods, and in the coming one."""
     history = History.of(study)
     periods = _replayed(history)
-    report = progress or (lambda done, steps: None)
-    steps = len(periods) + 1
-    report(0, steps)
+    known = _area_before(study, history, periods[0], cell)
+    # The coming period may also flag ground that was first reported on during the replay.
+    cells = Cells.of(history, cell, np.union1d(known, _area_before(study, history, COMING, cell)))
+    known_cells, among_all = Cells.of(history, cell, known), positions(cells.keys, known)
+    replay = Replay(history.opening(periods[0]), len(known), flagged)
+    first = int(history.days[0]) // DAYS
+    for period, expected in forecasts(history, cells, among_all):
+        if period in periods:
+            scores = simple_scores(history, known_cells, period)
+            scores[OURS] = [expected[among_all], *scores["last_year_cells"]]
+            happened = known_cells.count(history.between(period, period + 1))
+            replay.add(scores, happened, history.count(period, period + 1))
+        if progress:
+            progress(period - first, COMING - first)
 
-    keys, cell_of_case = _cells(study, history, cell, periods[0])
-    replay = Replay(history.opening(periods[0]), len(keys), flagged)
-    for period, expected in zip(periods, forecasts(history, keys, cell, periods), strict=True):
-        scores = {OURS: [expected], **simple_scores(history, keys, cell, cell_of_case, period)}
-        happened = cell_of_case[history.between(period, period + 1)]
-        replay.add(scores, count_cells(happened, len(keys)), len(happened))
-        report(period + 1 - periods[0], steps)
-
-    coming = history.coming
-    keys, cell_of_case = _cells(study, history, cell, coming)
-    (expected,) = forecasts(history, keys, cell, range(coming, coming + 1))
-    top = ranked([expected], flagged_cells(len(keys), flagged))
-    last_year = count_cells(cell_of_case[history.between(coming - YEAR, coming)], len(keys))
-    report(steps, steps)
-    notes = _notes(study, history, replay)
-    projection = study.cases.projection
+    plain = simple_scores(history, cells, COMING)["last_year_cells"]
+    top = ranked([expected, *plain], flagged_cells(len(expected), flagged))
     return Backtest(
-        replay, history, projection, cell, keys[top], expected[top], last_year[top], notes
+        replay=replay,
+        coming=(history.opening(COMING), history.opening(COMING + 1) - timedelta(1)),
+        projection=study.cases.projection,
+        cell=cell,
+        keys=cells.keys[top],
+        expected=expected[top],
+        last_year=plain[0][top],
+        notes=_notes(study, history, replay),
     )
 
 
@@ -133,10 +132,10 @@ def _replayed(history: History) -> range:
             f"Looking ahead needs at least {(LEAD_IN + 1) * DAYS} days of cases, to learn from "
             "some and be checked on the rest. Widen the dates or use a longer export."
         )
-    periods = range(history.coming - count, history.coming)
-    while periods and history.between(0, periods[0]).stop < FEWEST_CASES:
+    periods = range(COMING - count, COMING)
+    while periods and history.count(0, periods[0]) < FEWEST_CASES:
         periods = periods[1:]
-    if not periods or len(history.days[history.between(periods[0], periods.stop)]) < FEWEST_CASES:
+    if not periods or history.count(periods[0], COMING) < FEWEST_CASES:
         raise CaseheatError(
             f"Looking ahead needs at least {FEWEST_CASES} earlier cases to learn from and "
             f"{FEWEST_CASES} recent ones to be checked on. Widen the dates or the categories."
@@ -144,16 +143,16 @@ def _replayed(history: History) -> range:
     return periods
 
 
-def _cells(study: Study, history: History, cell: float, period: int) -> tuple[Keys, Ints]:
-    """Return the area as it was known before `period`, and each case's cell in it or -1."""
-    area = study_area(history.before(period, study.cases), cell, study.boundary)
+def _area_before(study: Study, history: History, period: int, cell: float) -> Keys:
+    """Return the study area as it was known before `period`."""
+    start, end = history.first_day, history.opening(period) - timedelta(1)
+    area = study_area(study.everything.filter(Filters(start=start, end=end)), cell, study.boundary)
     if len(area) > MAX_CELLS:
         raise CaseheatError(
             f"The area has {len(area):,} cells of {cell:,.0f} m, and looking ahead takes at most "
             f"{MAX_CELLS:,}. Choose larger cells."
         )
-    keys = area.keys()
-    return keys, positions(keys, cell_keys(history.points, cell))[history.locations]
+    return area.keys()
 
 
 def _notes(study: Study, history: History, replay: Replay) -> tuple[str, ...]:
@@ -161,7 +160,9 @@ def _notes(study: Study, history: History, replay: Replay) -> tuple[str, ...]:
     if len(replay.cases) < PERIODS:
         notes.append(f"The cases allow a replay of only {len(replay.cases)} of {PERIODS} periods.")
     if undated := len(study.cases) - len(history.days):
-        notes.append(f"Cases left out, with no date or one far from the rest: {undated:,}.")
+        notes.append(
+            f"Cases left out, with no date in the last {COMING // YEAR} years: {undated:,}."
+        )
     if replay.outside:
         notes.append(
             "Cases outside the area known before the replay, which every rule missed: "

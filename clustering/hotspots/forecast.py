@@ -1,17 +1,131 @@
-"""Expected cases in each cell, from earlier periods only."""
+"""Expected cases in each cell: a blend of signals, whose weights are learned period by period.
+
+A signal is a cell's share of past cases, counted in one way and faded at one half-life. The weights
+are those that would best have foretold the periods so far, by non-negative least squares.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.optimize import nnls
 
-from clustering.hotspots.area import Keys, cell_keys, positions
-from clustering.hotspots.history import DAYS, History
-from clustering.spatial.kernels import Floats
+from clustering.hotspots.area import cell_centres
+from clustering.hotspots.density import density_at
+from clustering.hotspots.history import COMING, DAYS, YEAR, Cells, History
+from clustering.spatial.kernels import Floats, Ints
+
+RADII = (2.5, 6.0)  # Cells.
+HALF_LIVES = np.array([1, 4, YEAR, 4 * YEAR])  # Periods.
+FRESH_DAYS = 7  # One more half-life, for the cell's own cases.
+MEMORY = 2 * YEAR  # The half-life of a period's say in the weights.
+# A ranking is won or lost among the busiest cells, so the weights are fitted to those.
+CONTENDERS = 0.04
+FEWEST_CONTENDERS = 100
+
+# A row for the cell's cases, its days with a case, and each radius. Then two more signals.
+_SHAPE = (2 + len(RADII), len(HALF_LIVES))
+_UNTUNED = np.zeros(_SHAPE)
+_UNTUNED[[0, 2], 2] = 0.7, 0.3
+_UNTUNED = np.r_[_UNTUNED.ravel(), 0, 0]
 
 
-def forecasts(history: History, keys: Keys, cell: float, periods: range) -> Iterator[Floats]:
-    cells = positions(keys, cell_keys(history.points, cell))[history.locations]
-    for period in periods:
-        past = history.between(0, period)
-        weights = 0.5 ** ((period * DAYS - history.days[past]) / 365) * 0.052
-        yield np.bincount(cells[past] + 1, weights, len(keys) + 1)[1:]
+def forecasts(history: History, cells: Cells, known: Ints) -> Iterator[tuple[int, Floats]]:
+    """Yield each period after the first case's, up to the coming one, with its expected cases.
+
+    A period is learned from only after it has been yielded, and only in the `known` cells.
+    """
+    signals, blend = Signals(history, cells), Blend()
+    first = int(history.days[0]) // DAYS
+    signals.add(first)
+    for period in range(first + 1, COMING + 1):
+        shares = signals.shares(period)
+        yield period, _weighted(blend.weights(), shares) * signals.pace
+        if period < COMING:
+            cases = history.between(period, period + 1)
+            total = history.count(period, period + 1)
+            blend.learn(shares[:, known], cells.count(cases)[known], total, signals.seen)
+            signals.add(period)
+
+
+class Signals:
+    """Running sums of the periods added so far."""
+
+    def __init__(self, history: History, cells: Cells) -> None:
+        self._history, self._cells = history, cells
+        self._centres = cell_centres(cells.keys, cells.side)
+        self._sums = np.zeros((*_SHAPE, len(cells.keys)))
+        self._totals = np.zeros(len(HALF_LIVES))
+        self._fades = 0.5 ** (1 / HALF_LIVES)
+
+    @property
+    def pace(self) -> float:
+        """The city's cases in a period, lately."""
+        return float(self._totals[0] * (1 - self._fades[0]))
+
+    @property
+    def seen(self) -> float:
+        """The cases behind the longest-lived signals."""
+        return float(self._totals[-1])
+
+    def add(self, period: int) -> None:
+        history, cells = self._history, self._cells
+        cases = history.between(period, period + 1)
+        points = history.points[history.locations[cases]]
+        busy_days = np.unique(cells.of_case[cases] * DAYS + history.days[cases] % DAYS) // DAYS
+        counts = [cells.count(cases), np.bincount(busy_days + 1, None, len(cells.keys) + 1)[1:]]
+        for radius in RADII:
+            density = density_at(self._centres, points, None, radius * cells.side)
+            counts.append(density * cells.side**2 / 1e6)
+        self._sums *= self._fades[:, None]
+        self._sums += np.array(counts)[:, None]
+        self._totals = self._totals * self._fades + len(points)
+
+    def shares(self, period: int) -> Floats:
+        """Return (signals, cells) for `period`, which follows the last one added."""
+        history, cells = self._history, self._cells
+        year, lately = history.between(period - YEAR, period), history.between(period - 2, period)
+        freshness = 0.5 ** ((period * DAYS - history.days[lately]) / FRESH_DAYS)
+        return np.vstack(
+            [
+                *self._sums / self._totals[:, None],
+                cells.count(year) / max(history.count(period - YEAR, period), 1),
+                cells.count(lately, freshness) / (freshness.sum() or 1),
+            ]
+        )
+
+
+class Blend:
+    """The normal equations of the periods learned from, so that no period has to be kept."""
+
+    def __init__(self) -> None:
+        self._products = np.zeros((len(_UNTUNED), len(_UNTUNED)))
+        self._targets = np.zeros(len(_UNTUNED))
+
+    def learn(self, shares: Floats, happened: Ints, total: int, seen: float) -> None:
+        """Add a period of `total` cases, whose signals rested on `seen` earlier ones."""
+        guess = _weighted(_UNTUNED, shares)
+        count = max(int(CONTENDERS * len(guess)), FEWEST_CONTENDERS)
+        top = np.argsort(-guess, kind="stable")[: min(count, np.count_nonzero(guess))]
+        if not len(top) or not total:
+            return
+        guess, shares, typical = guess[top], shares[:, top], guess[top[len(top) // 4]]
+        # A count's variance follows its mean. The very busiest cells are flagged whatever the
+        # weights, so they have less say still.
+        say = np.minimum(typical / guess, 1) / (guess + 0.3 * typical)
+        # With little behind them, signals are noisier than those that the weights will be used on.
+        say *= min(seen / (YEAR * total), 1)
+        fade = 0.5 ** (1 / MEMORY)
+        self._products = fade * self._products + total * (shares * say) @ shares.T
+        self._targets = fade * self._targets + (shares * say) @ happened[top]
+
+    def weights(self) -> Floats:
+        """Return a weight for each signal: the untuned ones, while there is nothing to go by."""
+        # A slight pull towards those settles the choice between signals that are alike.
+        pull = 1e-6 * np.trace(self._products) or 1.0
+        root = np.linalg.cholesky(self._products + pull * np.eye(len(_UNTUNED)))
+        return nnls(root.T, np.linalg.solve(root, self._targets + pull * _UNTUNED))[0]
+
+
+def _weighted(weights: Floats, shares: Floats) -> Floats:
+    # A matrix product may round a cell by its position, and so part cells that should tie.
+    return (weights[:, None] * shares).sum(axis=0)

@@ -2,33 +2,35 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 import numpy as np
 
-from clustering.cases import Cases
 from clustering.errors import CaseheatError
+from clustering.hotspots.area import Keys, cell_keys, positions
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
 
 DAYS = 28
 YEAR = 13  # Periods.
+# The period after the last day. A fixed span, since a file's first day is judged from all its
+# dates, and through that later cases would have a say.
+COMING = 12 * YEAR
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Cases by day and then by location. Day 0 opens period 0, the only one that may be partial."""
+    """Cases by day and then by location. Day 0 opens period 0."""
 
     first_day: date
-    complete: int  # The number of complete periods.
-    coming: int  # The period after the last day.
-    positions: Ints  # Among the study's cases.
+    complete: int  # The number of periods that the cases' dates cover in full.
     days: Ints
     locations: Ints
     points: Floats  # Of each location.
 
     @classmethod
     def of(cls, study: Study) -> "History":
-        """Leave out the cases with no date, or with one far from the rest."""
+        """Leave out the cases with no date, or with one outside the span."""
         cases = study.cases
         if cases.times is None or study.days is None:
             raise CaseheatError(
@@ -40,31 +42,40 @@ class History:
                 f"the {cases.time_precision}. Export it with full dates."
             )
         first, last = study.days
-        span = (last - first).days + 1
-        coming = -(-span // DAYS)
-        first_day = last - timedelta(coming * DAYS - 1)
-        dates = cases.times.astype("datetime64[D]")
-        dated = np.flatnonzero((dates >= np.datetime64(first)) & (dates <= np.datetime64(last)))
-        days = (dates[dated] - np.datetime64(first_day)).astype(np.int64)
-        locations = study.location_of_case[dated]
-        order = np.argsort(days * len(study.locations) + locations)
-        return cls(
-            first_day,
-            span // DAYS,
-            coming,
-            dated[order],
-            days[order],
-            locations[order],
-            study.locations,
+        first_day = last - timedelta(COMING * DAYS - 1)
+        days = cases.times.astype("datetime64[D]") - np.datetime64(first_day)
+        days = days.view(np.int64)  # No date is the lowest integer.
+        dated = (days >= 0) & (days < COMING * DAYS)
+        count = len(study.locations)
+        days, locations = np.divmod(
+            np.sort(days[dated] * count + study.location_of_case[dated]), count
         )
+        return cls(first_day, ((last - first).days + 1) // DAYS, days, locations, study.locations)
 
     def between(self, start: int, stop: int) -> slice:
         """Return the cases from period `start` up to period `stop`."""
         return slice(*self.days.searchsorted([start * DAYS, stop * DAYS]))
 
-    def before(self, period: int, cases: Cases) -> Cases:
-        """Return those of the study's `cases` that came before `period`."""
-        return cases.take(self.positions[self.between(0, period)], ("before", period))
+    def count(self, start: int, stop: int) -> int:
+        """Return how many cases there are from period `start` up to period `stop`."""
+        return len(self.days[self.between(start, stop)])
 
     def opening(self, period: int) -> date:
+        """Return the first day of `period`."""
         return self.first_day + timedelta(period * DAYS)
+
+
+class Cells(NamedTuple):
+    """Squares of `side` metres, and which of them holds each case of a history, or -1."""
+
+    side: float
+    keys: Keys
+    of_case: Ints
+
+    @classmethod
+    def of(cls, history: History, side: float, keys: Keys) -> "Cells":
+        return cls(side, keys, positions(keys, cell_keys(history.points, side))[history.locations])
+
+    def count(self, cases: slice, weights: Floats | None = None) -> np.ndarray:
+        """Return how many of `cases` each cell holds."""
+        return np.bincount(self.of_case[cases] + 1, weights, len(self.keys) + 1)[1:]

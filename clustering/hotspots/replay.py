@@ -36,7 +36,7 @@ def flagged_cells(cells: int, percent: float) -> int:
 
 
 def ranked(scores: list[np.ndarray], count: int) -> Ints:
-    """Return the best `count` cells in order. Later scores break ties, and then the cells' order."""
+    """Return the best `count` cells in order. Later scores break ties, then the cells' order."""
     contenders = np.flatnonzero(scores[0] >= np.partition(scores[0], -count)[-count])
     return contenders[np.lexsort([-score[contenders] for score in scores[::-1]])[:count]]
 

@@ -2,39 +2,32 @@
 
 import numpy as np
 
-from clustering.hotspots.area import Keys, cell_centres
+from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import density_at
-from clustering.hotspots.history import YEAR, History
-from clustering.spatial.kernels import Floats, Ints
+from clustering.hotspots.history import YEAR, Cells, History
+from clustering.spatial.kernels import Floats
 
 
-def simple_scores(
-    history: History, keys: Keys, cell: float, cell_of_case: Ints, period: int
-) -> dict[str, list[np.ndarray]]:
+def simple_scores(history: History, cells: Cells, period: int) -> dict[str, list[np.ndarray]]:
     """Return each rule's score of the cells, and after it the scores that break its ties.
 
     Most cells tie on a plain count, and leaving those to chance would flatter the forecast.
     """
     last_period, last_year, ever = (
-        count_cells(cell_of_case[history.between(period - back, period)], len(keys))
-        for back in (1, YEAR, period)
+        cells.count(history.between(period - back, period)) for back in (1, YEAR, period)
     )
     locations = history.locations[history.between(period - YEAR, period)]
-    density = np.zeros(len(keys))
+    density = np.zeros(len(cells.keys))
     if len(locations):
-        points = history.points[locations]
-        radius = max(rule_of_thumb(points), cell)
-        density = density_at(cell_centres(keys, cell), points, None, radius)
+        radius = max(rule_of_thumb(history.points[locations]), cells.side)
+        distinct, cases = np.unique(locations, return_counts=True)
+        centres = cell_centres(cells.keys, cells.side)
+        density = density_at(centres, history.points[distinct], cases.astype(float), radius)
     return {
         "last_year_cells": [last_year, ever, density],
         "last_period_cells": [last_period, last_year, ever, density],
         "kde_rule_of_thumb": [density, ever],
     }
-
-
-def count_cells(cell_of_case: Ints, cells: int) -> Ints:
-    """Return the cases in each cell, leaving out those at -1."""
-    return np.bincount(cell_of_case + 1, minlength=cells + 1)[1:]
 
 
 def rule_of_thumb(points: Floats) -> float:
