@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustering.hotspots.history import DAYS
+from clustering.hotspots.ranking import percent
 from clustering.spatial.kernels import Ints
 
 OURS, HINDSIGHT = "caseheat", "hindsight"
@@ -30,9 +31,9 @@ class Measures(NamedTuple):
         return cls(hits / cases, hits / cases / area_share, hits / max(possible, 1))
 
 
-def flagged_cells(cells: int, percent: float) -> int:
-    """Return how many of `cells` make up `percent` of them: at least one."""
-    return max(round(cells * percent / 100), 1)
+def flagged_cells(cells: int, flagged: float) -> int:
+    """Return how many of `cells` make up `flagged` percent of them: at least one."""
+    return max(round(cells * flagged / 100), 1)
 
 
 def ranked(scores: list[np.ndarray], count: int) -> Ints:
@@ -68,6 +69,10 @@ class Replay:
         return int(self.hits(rule).sum())
 
     @property
+    def starts(self) -> list[date]:
+        return [self.first_day + timedelta(DAYS * step) for step in range(len(self.cases))]
+
+    @property
     def area_share(self) -> float:
         return self.cells / self.area_cells
 
@@ -94,7 +99,7 @@ class Replay:
         span = f"{count} periods of {DAYS} days" if count > 1 else f"{DAYS} days"
         found = (
             f"Over the last {span}, a map made this way beforehand held "
-            f"{ours / sum(self.cases):.1%} of reported cases in {self.area_share:.1%} of the area."
+            f"{ours / sum(self.cases):.1%} of reported cases in {percent(self.area_share)} of the area."
         )
         if ours < theirs:
             return (
@@ -115,7 +120,6 @@ class Replay:
         """Return every figure, ready for JSON. Rates are shares of one."""
         measures = {rule: self.measures(rule)._asdict() for rule in RULES}
         hits = {rule: self.hits(rule).tolist() for rule in self._hits}
-        starts = [self.first_day + timedelta(DAYS * step) for step in range(len(self.cases))]
         return {
             "verdict": self.verdict,
             **{
@@ -136,6 +140,6 @@ class Replay:
                     "cases": self.cases[step],
                     "hits": {rule: hits[rule][step] for rule in hits},
                 }
-                for step, start in enumerate(starts)
+                for step, start in enumerate(self.starts)
             ],
         }

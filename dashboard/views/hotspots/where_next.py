@@ -1,0 +1,140 @@
+"""The Where next tab: the cells flagged for the coming period, and how such a map has held."""
+
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from clustering.hotspots.backtest import Backtest
+from clustering.hotspots.history import DAYS
+from clustering.hotspots.replay import HINDSIGHT, OURS, RULES, Replay
+from clustering.settings import CELL, FLAGGED
+from dashboard.maps.places import MARK, ink, outline_layer
+from dashboard.views.hotspots.shell import Scene
+from dashboard.widgets.table import table
+from dashboard.widgets.text import counted, say
+
+_MOST_DRAWN = 5000
+_CELLS = (25, 50, 100, 150, 200, 250, 500, 1000, 2000, 5000, 10_000)
+_SHARES = (0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20)
+_LINES = ["#1f6fd0", "#e08a1e", "#0f8a7a", "#c2408f", "#7d8794"]
+_MEASURES = (
+    "Hit rate is the share of cases that fell in the flagged cells. PAI is how many times better "
+    "that is than cells chosen at random. PEI compares it with the best choice in hindsight."
+)
+
+
+def show(scene: Scene) -> None:
+    """Draw the tab. Its controls come first, so that they stay when the backtest is refused."""
+    findings = scene.panel.container()
+    with scene.panel, st.expander("Cell size and area flagged", type="compact"):
+        _choose(scene)
+    result = _run(scene)
+    first, last = result.coming
+    scene.headline(
+        f"{counted(len(result), 'square')} to watch from "
+        f"{first.day} {first:%B} to {last.day} {last:%B %Y}"
+    )
+    _draw_map(scene, result)
+    with findings:
+        st.html(f'<p class="lead">{escape(result.verdict)}</p>')
+        _draw_rules(result.replay)
+        _draw_curve(result.replay)
+        say("This is the pattern of reported cases. It cannot show what goes unreported.")
+        for note in result.notes:
+            say(note)
+        if len(result) > _MOST_DRAWN:
+            say(f"The map shows the first {_MOST_DRAWN:,} squares.")
+    with scene.panel, st.expander("The measures, and each period", type="compact"):
+        say(_MEASURES)
+        _draw_periods(result.replay)
+
+
+def _choose(scene: Scene) -> None:
+    options = scene.analysis.settings.places
+    for parameter, stops, unit in ((CELL, _CELLS, " m"), (FLAGGED, _SHARES, "%")):
+        st.select_slider(
+            parameter.label,
+            sorted({*map(float, stops), getattr(options, parameter.name)}),
+            format_func=f"{{:,g}}{unit}".format,
+            **scene.option(parameter.name),
+        )
+
+
+def _run(scene: Scene) -> Backtest:
+    bar = scene.progress.empty()
+
+    def report(done: int, periods: int) -> None:
+        bar.progress(done / periods, f"Learning from period {done} of {periods}…", width=320)
+
+    try:
+        return scene.analysis.backtest(report)
+    finally:
+        bar.empty()
+
+
+def _draw_map(scene: Scene, result: Backtest) -> None:
+    cells = {name: values[:_MOST_DRAWN] for name, values in result.columns().items()}
+    labels = [
+        f"About {expected:,.1f} cases expected in {DAYS} days; {before:,} in the last year"
+        for expected, before in zip(cells["expected_cases"], cells["cases_last_year"], strict=True)
+    ]
+    ranks = cells["rank"].tolist()
+    fill = (58, 167, 201) if scene.dark else MARK
+    squares = outline_layer(
+        "flagged",
+        result.outlines[:_MOST_DRAWN],
+        ranks,
+        labels,
+        get_fill_color=[*fill, 190],
+        get_line_color=ink(scene.dark),
+        get_line_width=1,
+    )
+    legend = (
+        f'<div class="legend keys"><i style="background: rgb{fill}; border-radius: 0"></i>'
+        f"Where most reports are expected · {result.cell:,.0f} m squares</div>"
+    )
+    scene.draw_map([squares], tooltip="{label}", legend=legend)
+
+
+def _draw_rules(replay: Replay) -> None:
+    rows = []
+    for rule, name in RULES.items():
+        hit_rate, pai, pei = replay.measures(rule)
+        rows.append((name, f"{hit_rate:.1%}", f"{pai:.1f}", f"{pei:.2f}"))
+    table([("Cells chosen by", "Hit\u00a0rate", "PAI", "PEI")], rows, "districts")
+
+
+def _draw_curve(replay: Replay) -> None:
+    names = RULES | {HINDSIGHT: "Hindsight"}
+    curve = pd.DataFrame(replay.curve())[["area_share", *names]]
+    curve = curve.rename(columns=names | {"area_share": "Area flagged"})
+    # A square-root axis, since the decision lies in the first few percent.
+    x = {"field": "Area flagged", "type": "quantitative", "scale": {"type": "sqrt", "nice": False}}
+    x["axis"] = {"format": ".0%", "values": [0, 0.01, 0.02, 0.05, 0.1, 0.2]}
+    y = {"field": "Hit rate", "type": "quantitative", "axis": {"format": ".0%", "tickCount": 5}}
+    colour = {
+        "field": "Rule",
+        "type": "nominal",
+        "scale": {"domain": list(names.values()), "range": _LINES},
+        "legend": {"orient": "bottom", "title": None, "columns": 2, "labelLimit": 190},
+    }
+    rows = curve.melt("Area flagged", var_name="Rule", value_name="Hit rate")
+    lines = {
+        "mark": {"type": "line", "strokeWidth": 1.8, "point": {"size": 12}, "tooltip": True},
+        "encoding": {"x": x, "y": y, "color": colour},
+    }
+    flagged = {
+        "mark": {"type": "rule", "strokeDash": [3, 3], "color": _LINES[-1]},
+        "encoding": {"x": {"datum": replay.area_share, "type": "quantitative"}},
+    }
+    st.vega_lite_chart(rows, {"layer": [flagged, lines]}, height=290)
+
+
+def _draw_periods(replay: Replay) -> None:
+    counts = zip(replay.cases, replay.hits(OURS), replay.hits(replay.rival), strict=True)
+    rows = [
+        (str(start), *(f"{count:,}" for count in period))
+        for start, period in zip(replay.starts, counts, strict=True)
+    ]
+    table([("From", "Cases", RULES[OURS], RULES[replay.rival])], rows, "districts")
