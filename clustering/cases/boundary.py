@@ -63,12 +63,27 @@ class Boundary:
     def locate(self, lonlat: Floats) -> Ints:
         """Return the polygon that each point lies in, or -1."""
         points = np.ascontiguousarray(lonlat, np.float64).reshape(-1, 2)
-        key = ("located", self.digest, hashlib.sha256(points.ravel().data).digest())
-        return STAGES.get(key, lambda: _locate(self.shapes, points))
+
+        def key(points: Floats) -> tuple[str, str, bytes]:
+            return "located", self.digest, hashlib.sha256(points.ravel().data).digest()
+
+        def search() -> Ints:
+            found = _locate(self.shapes, points)
+            if not (inside := found >= 0).all():  # A study goes on to ask about these alone.
+                STAGES.get(key(points.compress(inside, axis=0)), lambda: found[inside])
+            return found
+
+        return STAGES.get(key(points), search)
 
     def holds(self, lonlat: Floats) -> NDArray[np.bool_]:
         """Mark the points in or on the edge of any polygon."""
         return self.locate(lonlat) >= 0
+
+    def empty_share(self, lonlat: Floats) -> float:
+        """Return roughly the share of the ground that is in polygons with none of the points."""
+        areas = shapely.area(self.shapes)
+        held = np.bincount(self.locate(lonlat) + 1, minlength=len(areas) + 1)[1:]
+        return float(areas[held == 0].sum() / areas.sum())
 
     def names_at(self, lonlat: Floats) -> NDArray[Any]:
         """Return the name of each point's district, or "" for a point in none."""

@@ -133,7 +133,7 @@ def _repaired(shapes: Shapes) -> Shapes:
 
 
 def _without_scenery(part: Part) -> Part:
-    """Where a column calls some polygons districts, leave out the parks and rivers lying on them."""
+    """Where a column calls some polygons districts, leave out parks and rivers on them."""
     shapes = np.asarray(part.geometry)
     for column in matches(part.table.column_names, [_KIND]):
         kinds = np.array(as_text(part.table[column]).to_pylist(), object)

@@ -47,13 +47,14 @@ def is_open(status: str) -> bool | None:
 
 def closing_figures(
     study: Study, group_of_case: Ints, count: int
-) -> tuple[dict[str, NDArray[Any]], list[str]]:
-    """Return `open_cases` and `median_days_to_close` as far as the data has them, and notes."""
+) -> tuple[dict[str, NDArray[Any]], dict[str, str]]:
+    """Return `open_cases` and `median_days_to_close` where the data has them, and a note each."""
     cases = study.cases
     closed = None if cases.closed is None else cases.closed.astype("datetime64[s]")
     if closed is not None:
         closed[~_is_real(closed)] = np.datetime64("NaT")
-    still_open, notes = _find_open(study, closed)
+    still_open, sentences = _find_open(study, closed)
+    notes = {"open_cases": " ".join(sentences)} if sentences else {}
     if still_open is None:
         return {}, notes
     columns = {"open_cases": np.bincount(group_of_case[still_open], minlength=count)}
@@ -68,10 +69,10 @@ def closing_figures(
     taken = ends[1] - ends[0]
     forward = taken >= 0
     days = _medians(taken[forward], group_of_case[timed[forward]], count) / 86_400
-    notes.append(f"Time to close is a median, over {forward.sum():,} closed cases.")
+    note = f"Time to close is a median. Closed cases that it rests on: {forward.sum():,}."
     if backward := np.count_nonzero(~forward):
-        notes.append(f"Cases that closed before they opened, and are not timed: {backward:,}.")
-    return columns | {"median_days_to_close": days.round(2)}, notes
+        note += f" Cases that closed before they opened, and are not timed: {backward:,}."
+    return columns | {"median_days_to_close": days.round(4)}, notes | {"median_days_to_close": note}
 
 
 def _is_real(times: NDArray[np.datetime64]) -> NDArray[np.bool_]:

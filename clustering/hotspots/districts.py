@@ -37,6 +37,7 @@ class Districts:
     per: str | None  # The boundary's column behind `rate_base` and `cases_per_1000`.
     count: int  # Of districts, which leaves out the row for cases in none.
     notes: tuple[str, ...]
+    meanings: dict[str, str]  # Those of the notes that explain one column, by its name.
 
     def __len__(self) -> int:
         return len(self.outlines)
@@ -97,11 +98,11 @@ def count_districts(
 
     # The study has no cases outside a boundary, so that row gets their number and no more.
     groups = count if boundary else count + 1
-    figures, closing_notes = closing_figures(study, of_case, groups)
+    figures, meanings = closing_figures(study, of_case, groups)
     try:
         compared = change.compare(study, of_case, groups)
         figures = compared.columns() | figures
-        notes.append(compared.caption)
+        meanings = {"change_percent": f"Change: {compared.caption}"} | meanings
     except CaseheatError as error:
         notes.append(str(error))
     rows = np.argsort(-cases[:-1], kind="stable")
@@ -114,8 +115,10 @@ def count_districts(
     drawn = np.flatnonzero(shapely.area(shapes) > 0)
     outlines[drawn] = to_wgs84(shapes[drawn], study.cases.projection)
     values = {name: column[rows] for name, column in values.items()}
-    notes += closing_notes
-    return Districts(values, outlines[rows], not boundary, per or None, count, tuple(notes))
+    notes += meanings.values()
+    return Districts(
+        values, outlines[rows], not boundary, per or None, count, tuple(notes), meanings
+    )
 
 
 def _rate(cases: Ints, base: Floats) -> Floats:

@@ -1,0 +1,76 @@
+"""Chooses the districts: an upload, the file named at the start, or the sample's own."""
+
+from pathlib import Path
+
+import streamlit as st
+
+import sample_data
+from clustering.analysis import analyse
+from clustering.cases.options import Upload
+from clustering.errors import CaseheatError
+from dashboard.inputs import Dataset
+from dashboard.serve import LAUNCH
+from dashboard.sidebar.data import take_uploads
+from dashboard.widgets.text import say
+
+BoundarySource = Path | tuple[Upload, ...]
+
+
+def choose_boundary(dataset: Dataset) -> BoundarySource | None:
+    """Draw the control, and return what `analyse` takes as its boundary.
+
+    A file that does not suit the cases gets a sentence, and every tab goes on without it.
+    """
+    key = f"boundary upload {st.session_state.setdefault('boundary drops', 0)}"
+    st.file_uploader(
+        "District boundaries",
+        accept_multiple_files=True,
+        key=key,
+        on_change=_uploaded,
+        args=[key],
+        help="GeoJSON, GeoPackage, GeoParquet or a shapefile, with a shape for each district. "
+        "The hotspots then cover only the ground inside it.",
+    )
+    uploaded = st.session_state.get("boundary")
+    usual = sample_data.BACKDROP if dataset.kind == "sample" else None
+    launched = LAUNCH.boundary if dataset.kind != "sample" or not LAUNCH.paths else None
+    chosen = next((s for s in (uploaded, launched, usual) if s and _suits(s, dataset)), None)
+    if uploaded:
+        st.button("Remove the boundaries", type="tertiary", on_click=_remove)
+    return chosen
+
+
+def _suits(source: BoundarySource, dataset: Dataset) -> bool:
+    """Say how many cases the boundary holds, or why it is of no use."""
+    try:
+        boundary = analyse(dataset.cases, boundary=source).boundary
+    except CaseheatError as error:
+        say(str(error), "notice")
+        return False
+    assert boundary
+    cases, inside = len(dataset.cases), int(boundary.holds(dataset.cases.lonlat).sum())
+    name = "the sample's districts" if source == sample_data.BACKDROP else boundary.name
+    if not inside:
+        say(f"No case lies inside {name}. Check that both files are of the same city.", "notice")
+    elif inside == cases:
+        say(f"Every case lies inside {name}.")
+    else:
+        style = "notice" if inside < 0.9 * cases else "note"
+        say(f"Outside {name}, and left out: {cases - inside:,} of {cases:,} cases.", style)
+    if inside and boundary.empty_share(dataset.cases.lonlat) > 0.5:
+        say(
+            "Most of this boundary is districts with no case, which makes every other place look "
+            "dense. Leave out the districts that the cases do not cover.",
+            "notice",
+        )
+    return inside > 0
+
+
+def _uploaded(key: str) -> None:
+    if uploads := take_uploads(key):
+        st.session_state["boundary"] = tuple(uploads)
+        st.session_state["boundary drops"] += 1
+
+
+def _remove() -> None:
+    del st.session_state["boundary"]
