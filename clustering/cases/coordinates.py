@@ -14,7 +14,7 @@ from clustering.cases.sources import GEOMETRY_X
 from clustering.cases.systems import WGS84, ask_for_crs, find_system
 from clustering.cases.values import Mask
 from clustering.cases.vocabulary import names_say_lat_first, shifted_system
-from clustering.spatial.kernels import Floats
+from clustering.spatial.kernels import Floats, Ints
 
 _SAMPLE = 1000
 _ON_BOTH_AXES = (-1, 1, 99, -99)
@@ -116,7 +116,13 @@ def _wrap(lon: Floats, sample: Floats) -> None:
 
 def _convert(points: Floats, to_wgs84: Callable[[Floats], Floats]) -> Floats:
     """Convert each distinct point once: addresses repeat, and a datum shift is slow."""
-    pairs = pa.Array.from_buffers(pa.binary(16), len(points), [None, pa.py_buffer(points)])
-    encoded = pairs.dictionary_encode()
+    distinct, codes = distinct_points(points)
+    return to_wgs84(distinct).take(codes, axis=0)
+
+
+def distinct_points(points: Floats) -> tuple[Floats, Ints]:
+    """Return the distinct ones of (n, 2) points, as first met, and each row's place among them."""
+    values = pa.py_buffer(np.add(points, 0.0, order="C"))  # Adding makes -0.0 the same as 0.0.
+    encoded = pa.Array.from_buffers(pa.binary(16), len(points), [None, values]).dictionary_encode()
     distinct = np.frombuffer(encoded.dictionary.buffers()[1], count=2 * len(encoded.dictionary))
-    return to_wgs84(distinct.reshape(-1, 2)).take(encoded.indices.to_numpy(), axis=0)
+    return distinct.reshape(-1, 2), encoded.indices.to_numpy()

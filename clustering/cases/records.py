@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clustering.cases.audit import Audit
+from clustering.cases.coordinates import distinct_points
 from clustering.cases.options import Filters, NeedsAnswer
 from clustering.cases.projection import Projection, unwrap
 from clustering.cases.repeats import Repeats
@@ -19,7 +20,6 @@ from clustering.cases.times import Times
 from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, Ints
-from clustering.spatial.ordering import distinct_rows
 
 _PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "closed", "has_hour", "category_codes")
 
@@ -122,7 +122,7 @@ class Cases:
                 keep &= self.times < np.datetime64(filters.end, "D") + np.timedelta64(1, "D")
         kept = self.take(np.flatnonzero(keep), filters)
         if filters.once_per_place and len(kept):
-            firsts = kept.earliest(distinct_rows(kept.xy).row_point)
+            firsts = kept.earliest(distinct_points(kept.xy)[1])
             return replace(kept.take(firsts, "once"), weights=None)
         return kept
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustering.cases.coordinates import distinct_points
 from clustering.cases.roles import Roles
 from clustering.cases.values import BLANKS, as_text
 from clustering.spatial.kernels import Floats, Ints
-from clustering.spatial.ordering import distinct_rows
 
 PILE_CASES, PILE_SHARE, PILE_FACTOR = 20, 0.005, 10
 LISTED_IDS = 20
@@ -36,14 +36,14 @@ class Repeats:
     @cached_property
     def pile_of_case(self) -> Ints:
         """Each case's pile, the largest being 0, or -1."""
-        distinct = distinct_rows(self._lonlat)
-        counts = np.bincount(distinct.row_point)
+        points, codes = distinct_points(self._lonlat)
+        counts = np.bincount(codes)
         # Where coordinates are snapped to a few points, a busy point is the rule and no pile.
         least = max(PILE_CASES, PILE_SHARE * len(self._rows), PILE_FACTOR * np.median(counts))
         piled = np.flatnonzero(counts >= least)
         numbers = np.full(len(counts), -1, np.int16)
-        numbers[piled[np.argsort(-counts[piled], kind="stable")]] = np.arange(len(piled))
-        return numbers[distinct.row_point]
+        numbers[piled[np.lexsort((*points[piled].T, -counts[piled]))]] = np.arange(len(piled))
+        return numbers[codes]
 
     @cached_property
     def piles(self) -> tuple[Pile, ...]:

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from clustering.cases.times.shapes import FIELDS, NUMBER, PADDING, Layout, parse_shape
 from clustering.cases.values import as_text
-from clustering.spatial.kernels import Floats, Ints, kernel, run_each
+from clustering.spatial.kernels import Floats, Ints, run_each
 
 DAY = 86400
 NONE = np.iinfo(np.int32).min
 UNITS = ("year", "month", "day")
 _FIRST_DAY, _LAST_DAY = np.array(["1800-01-01", "2199-12-31"], "datetime64[D]").astype(np.int64)
 _EXCEL_ZERO = -25569  # 30 December 1899.
-_DAYS_BEFORE_MONTH = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+_MONTH_STARTS = np.arange("1800-01", "2200-02", dtype="M8[M]").astype("M8[D]").astype(np.int32)
 _ZERO = ord("0")
 _PIECE = 1 << 17
 
@@ -90,16 +90,12 @@ class Cells:
         if self._typed:
             return _typed_stamps(self._column)
         layouts = [layout.in_order(order) for layout in self.layouts]
-        plans = np.array([_plan(layout) for layout in layouts], np.int16).reshape(-1, 20)
         found = np.full((4, len(self._column)), NONE, np.int32)
         firsts = np.cumsum([0, *map(len, self._pieces)]).tolist()
 
         def scan(number: int) -> None:
-            text, starts = _buffers(self._pieces[number])
             rows = slice(firsts[number], firsts[number + 1])
-            days, clocks, offsets, units = found[:, rows]
-            scratch = np.zeros(len(FIELDS), np.int64)
-            _scan(text, starts, self._codes[rows], plans, scratch, days, clocks, offsets, units)
+            _scan(self._pieces[number], self._codes[rows], layouts, found[:, rows])
 
         run_each(scan, range(len(self._pieces)))
         if self.numeric.any():
@@ -151,11 +147,6 @@ def _mask(text: pa.StringArray) -> tuple[pa.StringArray, pa.StringArray]:
     return text, pa.StringArray.from_buffers(len(text), *buffers)
 
 
-def _plan(layout: Layout) -> list[int]:
-    spans = [place for name in FIELDS for place in layout.spans.get(name, (0, 0))]
-    return [*spans, layout.month, layout.first_hour, layout.zone_sign, layout.minguo]
-
-
 def _typed_stamps(column: pa.ChunkedArray) -> Stamps:
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("s"), safe=False)
@@ -183,51 +174,65 @@ def _read_counts(numbers: Floats, found: Ints) -> None:
     units[counted] = UNITS.index("day")
 
 
-@kernel
-def _scan(
-    text: Ints,
-    starts: Ints,
-    codes: Ints,
-    plans: Ints,
-    parts: Ints,
-    days: Ints,
-    clocks: Ints,
-    offsets: Ints,
-    units: Ints,
-) -> None:
-    for row in range(len(codes)):
-        plan = plans[codes[row]]
-        for field in range(8):
-            number = 0
-            for place in range(plan[2 * field], plan[2 * field + 1]):
-                number = 10 * number + text[starts[row] + place] - _ZERO
-            parts[field] = number
-        year_digits, has_month, has_day, has_clock = plan[1] - plan[0], plan[3], plan[5], plan[7]
-        named_month, first_hour, zone_sign, minguo = plan[16], plan[17], plan[18], plan[19]
+def _scan(piece: pa.StringArray, codes: Ints, layouts: list[Layout], found: Ints) -> None:
+    """Write the days, clocks, offsets and units of a piece's cells into `found`.
 
-        if has_clock:
-            hour, minute, second = parts[3], parts[4], parts[5]
-            if first_hour >= 0 and hour <= 12:
-                hour = first_hour + (hour - first_hour) % 12
-            clock = 3600 * hour + 60 * minute + second
-            if minute > 59 or second > 59 or clock > DAY or parts[6] > 14 or parts[7] > 59:
-                continue
-            clocks[row] = clock
-            if zone_sign:
-                offsets[row] = zone_sign * (3600 * parts[6] + 60 * parts[7])
+    This is NumPy and no kernel: Numba takes longer to start than a city's file takes to read.
+    """
+    text, starts = _buffers(piece)
+    days, clocks, offsets, units = found
+    for code in np.flatnonzero(np.bincount(codes)):
+        if (layout := layouts[code]).spans:
+            rows = np.flatnonzero(codes == code)
+            firsts = starts[rows].astype(np.intp)
+            parts = {name: _number(text, firsts, *span) for name, span in layout.spans.items()}
+            if "hour" in parts:
+                clock, offset, sound = _clocks(parts, layout)
+                rows, parts = rows[sound], {name: part[sound] for name, part in parts.items()}
+                clocks[rows] = clock[sound]
+                offsets[rows] = offset[sound] if layout.zone_sign else NONE
+            if "year" in parts:
+                days[rows] = _days(parts, layout)
+                units[rows] = 2 if "day" in parts else int("month" in parts or layout.month > 0)
 
-        year = parts[0]
-        if minguo:
-            year = year + 1911 if 0 < year < 150 else 0
-        elif year_digits == 2:  # Short years run from 1969 to 2068.
-            year = 1969 + (year + 31) % 100
-        month = parts[1] if has_month else max(named_month, 1)
-        day = parts[2] if has_day else 1
-        if year == 0 or month < 1 or month > 12 or day < 1:
-            continue
-        leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-        day_of_year = _DAYS_BEFORE_MONTH[month - 1] + (leap and month > 2) + day
-        if day_of_year <= _DAYS_BEFORE_MONTH[month] + (leap and month > 1):
-            past = year - 1
-            days[row] = 365 * past + past // 4 - past // 100 + past // 400 + day_of_year - 719163
-            units[row] = 2 if has_day else 1 if has_month or named_month else 0
+
+def _number(text: Ints, firsts: Ints, start: int, stop: int) -> Ints:
+    number = np.zeros(len(firsts), np.int32)
+    for place in range(start, stop):
+        number *= 10
+        number += text[place:].take(firsts) - np.uint8(_ZERO)
+    return number
+
+
+def _clocks(parts: dict[str, Ints], layout: Layout) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    """Return the clocks, their offsets, and which of them are possible."""
+    zeros = np.zeros_like(parts["hour"])
+    hour, minute, second, zone_hour, zone_minute = (parts.get(name, zeros) for name in FIELDS[3:])
+    if layout.first_hour >= 0:
+        hour = np.where(hour <= 12, layout.first_hour + (hour - layout.first_hour) % 12, hour)
+    clock = 3600 * hour + 60 * minute + second
+    sound = (minute < 60) & (second < 60) & (clock <= DAY) & (zone_hour <= 14) & (zone_minute < 60)
+    return clock, layout.zone_sign * (3600 * zone_hour + 60 * zone_minute), sound
+
+
+def _days(parts: dict[str, Ints], layout: Layout) -> Ints:
+    year, (start, stop) = parts["year"], layout.spans["year"]
+    if layout.minguo:
+        year = np.where((year > 0) & (year < 150), year + 1911, 0)
+    elif stop - start == 2:
+        year = full_year(year)
+    return to_days(year, parts.get("month", max(layout.month, 1)), parts.get("day", 1))
+
+
+def full_year(year: NDArray) -> NDArray:
+    """Two-digit years run from 1969 to 2068."""
+    return 1969 + (year + 31) % 100
+
+
+def to_days(year: Ints, month: Ints | int, day: Ints | int) -> Ints:
+    """Return days since 1970, or NONE where the calendar from 1800 to 2199 has no such date."""
+    months = 12 * (year - 1800) + month - 1
+    days = _MONTH_STARTS.take(months, mode="clip") + day - 1
+    # A month past either end of the table is clipped to one with no days.
+    valid = (month >= 1) & (month <= 12) & (day >= 1)
+    return np.where(valid & (days < _MONTH_STARTS.take(months + 1, mode="clip")), days, NONE)

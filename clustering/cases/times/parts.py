@@ -8,7 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustering.cases.names import listed, words
-from clustering.cases.times.cells import DAY, NONE, UNITS, Cells, Stamps, plausible
+from clustering.cases.times.cells import (
+    DAY,
+    NONE,
+    UNITS,
+    Cells,
+    Stamps,
+    full_year,
+    plausible,
+    to_days,
+)
 from clustering.cases.times.vocabulary import month_of
 from clustering.cases.values import as_text, fits
 from clustering.errors import CaseheatError
@@ -122,11 +131,9 @@ def join_date(table: pa.Table, parts: dict[str, str]) -> Stamps:
     if ((year >= 100) & (year < 150)).any():  # Taiwan counts from 1912.
         year = np.where(year < 150, year + 1911, year)
     else:
-        year = np.where(year < 100, 1969 + (year + 31) % 100, year)
-    valid = (month >= 1) & (month <= 12) & np.isfinite(year + day) & ("year" in parts)
-    months = np.where(valid, 12 * (year - 1970) + month - 1, 0).astype(int).astype("datetime64[M]")
-    dates = months.astype("datetime64[D]") + np.where(valid, day - 1, 0).astype(int)
-    days = np.where(valid & (dates.astype(months.dtype) == months), dates.view(np.int64), NONE)
+        year = np.where(year < 100, full_year(year), year)
+    known = np.isfinite(year + month + day) & ("year" in parts)
+    days = to_days(*(np.where(known, part, 0).astype(np.int32) for part in (year, month, day)))
     nothing = np.full(len(table), NONE, np.int32)
     unit = "year" if "month" not in parts else "day" if "day" in parts else "month"
     return Stamps(plausible(days), nothing, nothing, unit)
