@@ -28,12 +28,15 @@ from clustering.hotspots.study import Study
 from clustering.hotspots.tally import Tally, Windows
 from clustering.spatial.kernels import Floats, Ints, run_each
 
-FEWEST_STEPS, MOST_STEPS = 6, 12
+FEWEST_STEPS, MOST_STEPS = 6, 24
 AS_HOT = 0.75  # Of a place's share in the steps that passed.
 
 
 class Patterns(Findings):
-    """Places with their `pattern`, and a `history` that has an H for each hot step."""
+    """Places with their `pattern`, and a `history` that has an H for each hot step.
+
+    A step in which the whole city has no case is a question mark.
+    """
 
     @property
     def counts(self) -> dict[str, int]:
@@ -43,7 +46,7 @@ class Patterns(Findings):
 
     @property
     def headline(self) -> str:
-        """The finding, as in "Places over time: 1 new, 6 persistent"."""
+        """The finding, as in "Places: 1 new, 6 persistent"."""
         found = [f"{count:,} {pattern}" for pattern, count in self.counts.items() if count]
         return f"Places: {', '.join(found)}" if found else "No place stands out in any period"
 
@@ -84,12 +87,10 @@ def find_patterns(study: Study) -> Patterns:
 
     marks = np.full((len(places), len(periods)), "?")
     marks[:, steps] = np.where(hot, "H", ".")
-    cases = count_by_period(groups, len(places), events.period, len(periods), events.cases)[:-1]
     kept = patterns != ""
     figures = {
         "pattern": patterns,
         "cases": places.totals(study.tally.keys, study.tally.cases),
-        "last_step_cases": cases[:, -1],
         "history": marks.view(f"U{len(periods)}").ravel().astype(object),
         "trend_z": z.round(2),
     }
@@ -105,7 +106,7 @@ def choose_steps(timeline: Timeline) -> Periods:
     periods = timeline.first_with(
         *longest_first, *((unit, FEWEST) for unit in ("week", "month", "year"))
     )
-    return periods.last(2 * MOST_STEPS)
+    return periods.last(MOST_STEPS)
 
 
 def _hot_cells(study: Study, events: Events, steps: Ints) -> Keys:

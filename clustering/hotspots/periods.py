@@ -36,12 +36,13 @@ class Periods:
         return Periods(self.unit, self.edges[-count - 1 :])
 
     def spell(self, first: int, last: int | None = None) -> str:
-        """Name one period, or those from `first` to `last`: "Mar 2024", "4 Mar to 10 Mar 2024"."""
+        """Name one period, or those from `first` to `last`: "Mar 2024", "4 to 10 Mar 2024"."""
         start = self.edges[:-1][first].item()
         end = (self.edges[1:][first if last is None else last] - _DAY).item()
         year = "" if start.year == end.year else f" {start.year}"
         if self.unit in WEEKS:
-            return f"{start.day} {start:%b}{year} to {end.day} {end:%b %Y}"
+            month = f" {start:%b}" if year or start.month != end.month else ""
+            return f"{start.day}{month}{year} to {end.day} {end:%b %Y}"
         if (start.month, end.month) == (1, 12):
             return f"{start.year} to {end.year}" if year else str(end.year)
         if not year and start.month == end.month:
@@ -107,7 +108,7 @@ class Timeline:
         if tick != "D" and MONTHS.get(unit, 0) < MONTHS[finest]:
             raise CaseheatError(
                 f"These dates give only the {finest}, so {unit}s cannot be compared. "
-                "Choose a longer period, or a file with full dates."
+                f"{'Choose the month, or use' if tick == 'M' else 'Use'} a file with full dates."
             )
         raise CaseheatError(
             f"Comparing over time needs {least} complete {unit}s, and these dates cover "
@@ -147,17 +148,21 @@ def count_by_period(
 
 
 def _timeline(study: Study) -> Timeline:
-    everything = getattr(study, "everything", study.cases)
-    if not (study.days and (whole := everything.date_range)):
+    everything = study.everything
+    if not (whole := everything.date_range):
         raise CaseheatError(
             "These cases have no dates, so nothing can be compared over time. "
             "If the file has a time column, choose it in the Data view."
         )
+    if not study.days:
+        raise CaseheatError(
+            f"The file is too thin outside {whole[0]} to {whole[1]}. Widen the dates."
+        )
     first, stop = STAGES.get(("covered", everything.digest), lambda: covered(everything, whole))
-    tick = f"datetime64[{tick_of(everything)}]"
     start, last = np.array(study.days, "datetime64[D]")
     # A date that gives only the month stands for all of it.
-    end = (last.astype(tick) + np.timedelta64(1, tick_of(everything))).astype("datetime64[D]")
+    tick = tick_of(everything)
+    end = (last.astype(f"datetime64[{tick}]") + np.timedelta64(1, tick)).astype(last.dtype)
     notes = []
     if first > start:
         notes.append(f"The file is thin before {first}, so earlier cases are not compared.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustering.hotspots.area import WINDOW, Keys
+from clustering.hotspots.area import Keys
 from clustering.hotspots.change import against_past, describe, require_past
 from clustering.hotspots.findings import Findings, some_places
 from clustering.hotspots.pace import CellHistory, chance_of_more, own_dispersion
@@ -23,7 +23,7 @@ class Unusual(Findings):
     @property
     def headline(self) -> str:
         places = {0: "Nothing", 1: "1 place"}.get(len(self), f"{len(self):,} places")
-        return f"{places} unusual in {self.periods.spell(-1)}"
+        return f"{places} unusual {'from' if self.periods.unit == 'week' else 'in'} {self.periods.spell(-1)}"
 
 
 def find_unusual(study: Study, period: str = "auto") -> Unusual:
@@ -42,14 +42,11 @@ def find_unusual(study: Study, period: str = "auto") -> Unusual:
     windows = Windows(tally.keys, study.area)
     middles = _surges(history, windows.keys, len(study.area))
 
-    # A place takes in whole windows, so that its counts are the ones that stood out.
-    covered = np.isin(windows.keys, middles + WINDOW[:, None])
-    places = gather_places(tally, windows, covered, study.area.cell)
+    places = gather_places(tally, windows, np.isin(windows.keys, middles), study.area.cell)
     groups = places.at(study.locations)[events.location]
     table = count_by_period(groups, len(places), events.period, len(periods), events.cases)
     observed, expected = against_past(table, 1)
-    kept = np.isin(places.peaks, middles) | (places.totals(middles, np.ones_like(middles)) > 1)
-    kept &= observed > expected
+    kept = observed > expected
     figures = {"observed": observed[kept], "expected": expected[kept].round(1)}
     return Unusual(study, some_places(places, kept), periods, describe(periods, 1), figures)
 

@@ -1,0 +1,196 @@
+"""Places labelled by their history, and places that are unusual now: on the map and in a list."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pydeck
+import streamlit as st
+from pydeck.types import String
+
+from clustering.hotspots.findings import Findings
+from clustering.settings import PERIOD
+from dashboard.maps.layers import text_layer
+from dashboard.maps.places import ink, mark_layers, outline_layer
+from dashboard.maps.tiles import Tiles
+from dashboard.views.hotspots.over_time_periods import period_heat, period_tiles
+from dashboard.views.hotspots.places import MAX_OUTLINED, Choice
+from dashboard.views.hotspots.shell import Scene
+from dashboard.widgets.listing import Entry, listing
+from dashboard.widgets.text import counted, say
+
+# What needs a decision comes first. The hues are Okabe and Ito's, for colour-blind eyes, made
+# dark enough to carry white numbers. The map also spells each pattern out.
+PATTERNS = {
+    "new": ("#c43d00", "Hot only lately."),
+    "growing": ("#b98200", "Hot for long, with a rising share of the city's cases."),
+    "fading": ("#2f95d6", "Hot for long, but with a falling share, or no longer hot lately."),
+    "resolved": ("#007a5a", "Hot in three periods or more, and in none of the last three."),
+    "on and off": ("#a8508c", "Hot in some periods only."),
+    "persistent": ("#6b7484", "Hot for long, with a steady share of the city's cases."),
+}
+_UNUSUAL = "#0b6b8a"
+_MARKED = 20
+_MARKS = str.maketrans("H.?", "●○·")
+
+
+def draw_patterns(scene: Scene) -> None:
+    """Draw the places in the colours of their patterns."""
+    with scene.waiting("Following each place through time…"):
+        patterns = scene.analysis.patterns
+    scene.headline(patterns.headline)
+    counts = {pattern: count for pattern in PATTERNS if (count := patterns.counts[pattern])}
+    if not counts:
+        scene.draw_map([], scene.heat())
+        say("No place was denser than the study area's average by more than chance.", "lead")
+        _say_notes(patterns)
+        return
+    only = st.selectbox(
+        "Pattern",
+        list(counts),
+        index=None,
+        placeholder="All patterns",
+        format_func=lambda pattern: f"{pattern.capitalize()} ({patterns.counts[pattern]:,})",
+        label_visibility="collapsed",
+        key="pattern",
+    )
+    columns = patterns.columns()
+    entries = [
+        Entry(
+            row + 1,
+            columns["name"][row],
+            columns["history"][row].translate(_MARKS),
+            counted(columns["cases"][row], "case"),
+            pattern,
+            colour=PATTERNS[pattern][0],
+        )
+        for pattern in ([only] if only else counts)
+        for row in np.flatnonzero(columns["pattern"] == pattern).tolist()
+    ]
+    keys = "".join(f'<i style="background: {PATTERNS[p][0]}"></i>{p.capitalize()}' for p in counts)
+    marked = [entry for entry in entries if only or entry.tag != "persistent"]
+    chosen = _draw(
+        scene, patterns, entries, marked, legend=f'<div class="legend keys">{keys}</div>'
+    )
+    if told := columns["pattern"][chosen - 1] if chosen else only:
+        say(f"{told.capitalize()}: {PATTERNS[told][1].lower()}", "lead")
+    say("● is a period in which the place was hot: denser than average, by more than chance.")
+    _say_notes(patterns)
+
+
+def draw_unusual(scene: Scene) -> None:
+    """Draw the places that stand out in the last complete period, over that period's heat."""
+    st.radio(
+        PERIOD.label,
+        list(PERIOD.choices),
+        format_func=PERIOD.choices.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        **scene.option("period"),
+    )
+    with scene.waiting("Comparing each place with its past…"):
+        unusual = scene.analysis.unusual
+        heats = period_heat(scene, unusual.periods.unit)
+        tiles = period_tiles(scene, heats, len(heats.periods) - 1)
+    scene.headline(unusual.headline)
+    columns, unit = unusual.columns(), unusual.periods.unit
+    entries = [
+        Entry(
+            row + 1,
+            columns["name"][row],
+            "",
+            counted(columns["observed"][row], "case"),
+            f"{columns['expected'][row]:,.1f} expected",
+            colour=_UNUSUAL,
+        )
+        for row in range(len(unusual))
+    ]
+    subject = ("No place", "This place", "These places")[min(len(entries), 2)]
+    say(f"{subject} had more cases in the last complete {unit} than the past explains.", "lead")
+    _draw(scene, unusual, entries, entries, tiles=tiles)
+    say("This looks for sudden rises. One that has lasted a while shows under Patterns.")
+    _say_notes(unusual)
+
+
+def _draw(
+    scene: Scene,
+    found: Findings,
+    entries: Sequence[Entry],
+    marked: Sequence[Entry],
+    tiles: Tiles | None = None,
+    legend: str | None = None,
+) -> int | None:
+    """Draw the map and the list, which follow each other. Return the chosen rank."""
+    subject = found.study.digest, found.caption, len(entries)
+    if st.session_state.get("time choice", Choice(None)).subject != subject:
+        st.session_state["time choice"] = Choice(subject)
+    choice = st.session_state["time choice"]
+
+    def go_to(rank: int) -> None:
+        choice.toggle(rank)
+        if choice.rank:
+            scene.camera.fit(found.outlines[rank - 1].bounds, fill=0.35)
+        else:
+            scene.camera.fit(scene.frame.dataset.cases.bounds)
+
+    shown = entries[:MAX_OUTLINED]
+    chosen = [entry for entry in shown if entry.rank == choice.rank]
+    layers = _areas(found, shown, chosen, scene.dark, fill=0 if tiles else 120)
+    layers += _marks(found, list(dict.fromkeys([*chosen, *marked[:_MARKED]])), scene.dark)
+    scene.draw_map(layers, tiles, "{label}", lambda row: choice.toggle(int(row["rank"])), legend)
+    if shown:
+        listing(shown, chosen=choice.rank, on_choose=go_to, key="over-time")
+    if len(entries) > len(shown):
+        say(f"The first {MAX_OUTLINED} are shown. The command caseheat emerging lists them all.")
+    return choice.rank
+
+
+def _areas(
+    found: Findings, entries: Sequence[Entry], chosen: Sequence[Entry], dark: bool, fill: int
+) -> list[pydeck.Layer]:
+    def outlined(name: str, these: Sequence[Entry], **paint: object) -> pydeck.Layer:
+        ranks = [entry.rank for entry in these]
+        shapes = found.outlines[np.array(ranks, int) - 1]
+        return outline_layer(name, shapes, ranks, list(map(_label, these)), **paint)
+
+    layers = [
+        outlined(
+            f"areas-{colour[1:]}",
+            [entry for entry in entries if entry.colour == colour],
+            get_fill_color=[*_rgb(colour), fill],
+            get_line_color=_rgb(colour),
+            get_line_width=1.2 if fill else 2.5,
+        )
+        for colour in dict.fromkeys(entry.colour for entry in entries)
+    ]
+    return [*layers, outlined("chosen-area", chosen, get_line_color=ink(dark), get_line_width=3)]
+
+
+def _marks(found: Findings, entries: Sequence[Entry], dark: bool) -> list[pydeck.Layer]:
+    columns = found.columns()
+    peaks = np.column_stack([columns["longitude"], columns["latitude"]])
+    layers = []
+    for colour in dict.fromkeys(entry.colour for entry in reversed(entries)):
+        ranks, labels = zip(
+            *((e.rank, _label(e)) for e in entries if e.colour == colour), strict=True
+        )
+        at = peaks[np.array(ranks) - 1]
+        layers += mark_layers(f"marks-{colour[1:]}", at, ranks, labels, _rgb(colour))
+    words = [
+        {"at": peaks[entry.rank - 1].tolist(), "text": entry.tag}
+        for entry in entries
+        if entry.tag in PATTERNS
+    ]
+    paint = {"get_pixel_offset": [16, 0], "get_text_anchor": String("start"), "font_weight": 700}
+    return [*layers, text_layer("words", words, get_size=13, get_color=ink(dark), **paint)]
+
+
+def _say_notes(found: Findings) -> None:
+    say(" ".join([found.caption, *found.notes]))
+
+
+def _label(entry: Entry) -> str:
+    return f"{entry.name} · {entry.figure} · {entry.tag}"
+
+
+def _rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
