@@ -22,11 +22,11 @@ MEMORY = 2 * YEAR  # The half-life of a period's say in the weights.
 CONTENDERS = 0.04
 FEWEST_CONTENDERS = 100
 
-# A row for the cell's cases, its days with a case, and each radius. Then two more signals.
+# A row for the cell's cases, its days with a case, and each radius. Then three more signals.
 _SHAPE = (2 + len(RADII), len(HALF_LIVES))
 _UNTUNED = np.zeros(_SHAPE)
 _UNTUNED[[0, 2], 2] = 0.7, 0.3
-_UNTUNED = np.r_[_UNTUNED.ravel(), 0, 0]
+_UNTUNED = np.r_[_UNTUNED.ravel(), 0, 0, 0]
 
 
 def forecasts(history: History, cells: Cells, known: Ints) -> Iterator[tuple[int, Floats]]:
@@ -83,15 +83,15 @@ class Signals:
     def shares(self, period: int) -> Floats:
         """Return (signals, cells) for `period`, which follows the last one added."""
         history, cells = self._history, self._cells
-        year, lately = history.between(period - YEAR, period), history.between(period - 2, period)
+        lately = history.between(period - 2, period)
         freshness = 0.5 ** ((period * DAYS - history.days[lately]) / FRESH_DAYS)
-        return np.vstack(
-            [
-                *self._sums / self._totals[:, None],
-                cells.count(year) / max(history.count(period - YEAR, period), 1),
-                cells.count(lately, freshness) / (freshness.sum() or 1),
-            ]
-        )
+        # The simple rules are signals too, so the blend can become one where nothing does better.
+        plain = [
+            cells.count(history.between(start, period)) / max(history.count(start, period), 1)
+            for start in (period - 1, period - YEAR)
+        ]
+        fresh = cells.count(lately, freshness) / (freshness.sum() or 1)
+        return np.vstack([*self._sums / self._totals[:, None], fresh, *plain])
 
 
 class Blend:

@@ -99,7 +99,8 @@ class Replay:
         span = f"{count} periods of {DAYS} days" if count > 1 else f"{DAYS} days"
         found = (
             f"Over the last {span}, a map made this way beforehand held "
-            f"{ours / sum(self.cases):.1%} of reported cases in {percent(self.area_share)} of the area."
+            f"{self.measures(OURS).hit_rate:.1%} of reported cases "
+            f"in {percent(self.area_share)} of the area."
         )
         if ours < theirs:
             return (
