@@ -26,9 +26,9 @@ class Verdict(NamedTuple):
 
 
 def judge(tally: Tally, windows: Windows, area: Area, rounded: bool = False) -> Verdict:
-    """Test every window of the area, and share the 5% of false discoveries among the tests.
+    """Test every window of the area. The tests share the 5% of false discoveries.
 
-    Where coordinates are `rounded` or snapped, one location holds many addresses and can pass by itself.
+    A `rounded` or snapped location holds many addresses, and can pass by itself.
     """
     count, locations = int(tally.locations.sum()), windows.sums(tally.locations)
     crowded = bdtrc(locations - 1, count, np.minimum(windows.sizes * _cell_share(tally, area), 1))
