@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from clustering.outputs.dots import Dots, certainty_colours
-from clustering.outputs.heat import legend_stops
+from clustering.outputs.heat import Heat, legend_stops
 from dashboard.maps.tiles import Tiles
 
 
 def legend(tiles: Tiles, locked: bool) -> str:
     """Return the legend of heat, or of certainty."""
-    if not isinstance(tiles.layer, Dots):
+    if isinstance(tiles.layer, Heat):
         _, values, ramp = zip(*legend_stops(tiles.top, dark=tiles.dark), strict=True)
         notes = [f"spread {tiles.layer.radius:,.0f} m from centres"] if tiles.of_centres else []
         notes += ["scale locked"] if locked else []
         title = " · ".join(["<b>Cases per km²</b>", *notes])
         return scale(title, ramp, [_short(value) for value in values])
+    assert isinstance(tiles.layer, Dots), "A difference brings its own legend."
     ramp = certainty_colours(tiles.dark)
     if not tiles.layer.is_rough:
         ticks = [f"{stop / (len(ramp) - 1):.0%}" for stop in range(len(ramp))]

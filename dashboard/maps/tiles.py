@@ -15,6 +15,7 @@ import sample_data
 if TYPE_CHECKING:
     from clustering.outputs.dots import Dots
     from clustering.outputs.heat import Heat
+    from clustering.outputs.period_heat import Difference
 
 MAX_ZOOM = 18
 
@@ -23,7 +24,7 @@ MAX_ZOOM = 18
 class Tiles:
     """A layer in one colour scale. Its address lives as long as a session holds on to it."""
 
-    layer: "Heat | Dots"
+    layer: "Heat | Dots | Difference"
     top: float
     dark: bool
     of_centres: bool = False
@@ -38,7 +39,7 @@ _published: WeakValueDictionary[str, Tiles] = WeakValueDictionary()
 
 
 def publish(
-    layer: "Heat | Dots", top: float, dark: bool, key: str, of_centres: bool = False
+    layer: "Heat | Dots | Difference", top: float, dark: bool, key: str, of_centres: bool = False
 ) -> Tiles:
     """Return this visitor's tiles of `layer`. Their address changes only when they do."""
     tiles = st.session_state.get(key)

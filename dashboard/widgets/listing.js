@@ -13,11 +13,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
     parentElement.appendChild(Object.assign(document.createElement("div"), { className: "listing" }));
   while (list.children.length > data.entries.length) list.lastChild.remove();
   data.entries.forEach((entry, position) => {
-    const [rank, name, note, , , tone, colour] = entry;
+    const [rank, , note, , , tone, colour] = entry;
     const button = list.children[position] ?? addEntry(list);
     PARTS.forEach((_, part) => (button.children[part].textContent = entry[part]));
     button.firstChild.style.background = colour;
-    button.title = `${name}\n${note}`;
+    button.title = note;
     button.dataset.tone = tone;
     button.onclick = () => setTriggerValue("rank", rank);
     button.setAttribute("aria-pressed", rank === data.chosen);

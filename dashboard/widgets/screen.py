@@ -12,7 +12,12 @@ def report_drawn() -> None:
     st.session_state["runs"] = st.session_state.get("runs", 0) + 1
     _screen(
         key="screen",
-        data={"run": st.session_state["runs"], "dark": is_dark(), "measured": bool(map_size())},
+        data={
+            "run": st.session_state["runs"],
+            "dark": is_dark(),
+            "view": st.session_state["open view"],
+            "sizes": _seen().get("sizes", {}),
+        },
         on_seen_change=lambda: None,
     )
 
@@ -23,8 +28,8 @@ def is_dark() -> bool:
 
 
 def map_size() -> tuple[int, int] | None:
-    """The map's width and height in pixels when it was first drawn, or None before that."""
-    size = _seen().get("size")
+    """The width and height in pixels of this view's map when first drawn, or None before that."""
+    size = _seen().get("sizes", {}).get(st.session_state["open view"])
     return (int(size[0]), int(size[1])) if size else None
 
 

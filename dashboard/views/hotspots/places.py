@@ -90,8 +90,7 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
         "{label}",
         lambda row: choice.toggle(int(row["rank"])),
     )
-    if not chosen:
-        say(meaning(len(hotspots)), "lead")
+    say(meaning(len(hotspots)), "lead")
     if listed:
         listing(
             [_entry(place) for place in places.values()],
@@ -103,8 +102,9 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
         draw_story(hotspots, places[chosen], scene.dark, on_close=lambda: go_to(chosen))
         return
     if listed:
-        change = hotspots.change.caption if hotspots.change else ""
-        say(f"Click a place for its trend, its hours and its cases. {change}")
+        say("Click a place for its story and its cases.")
+        if hotspots.change:
+            say(f"Up, down or as usual: {hotspots.change.caption}")
     for note in hotspots.notes:
         say(note)
 

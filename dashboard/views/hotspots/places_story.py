@@ -50,6 +50,9 @@ def draw_story(
     )
     mainly = f"Mainly {place['main_categories']} · " if place["main_categories"] else ""
     say(f"{mainly}Gi* z {place['gi_z']:,.1f}")
+    if change := hotspots.change:
+        recent = counted(place["recent_cases"], "case")
+        say(f"{recent}, where {place['expected_cases']:,.0f} were expected: {change.caption}")
     trend, rhythm = study.remember(
         ("story", rank), lambda: (hotspots.trend(rank), hotspots.rhythm(rank))
     )
@@ -138,7 +141,7 @@ def _draw_rhythm(rhythm: Rhythm, dark: bool) -> None:
             "scale": {"range": _RAMPS[dark], "domainMin": 0, "interpolate": "rgb"},
             "legend": None,
         }
-        rows = day | {"axis": {"labelOverlap": False}}
+        rows = day | {"axis": {"labelOverlap": False, "labelFlush": False}}
         spec = {
             "mark": {"type": "rect", "tooltip": True},
             "encoding": {"x": hour, "y": rows, "color": shade},
