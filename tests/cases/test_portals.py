@@ -56,6 +56,14 @@ def test_a_clock_that_pads_every_date_makes_no_peak(row, day):
     assert cases.times[0] == np.datetime64(day)
 
 
+@pytest.mark.parametrize(("ahead", "notes"), [(0, 1), (5, 0)])
+def test_local_times_marked_as_utc_are_pointed_out(ahead, notes):
+    hours = [hour for hour in range(24) if hour not in (3, 4, 5)] * 30
+    rows = (f"6.25,-75.57,2024-03-14T{(hour + ahead) % 24:02}:15Z" for hour in hours)
+    cases = read("\n".join(["lat,lon,date", *rows]))
+    assert sum("look local" in note for note in cases.audit.notes) == notes
+
+
 def test_a_closing_date_gets_its_own_clock():
     header = "lat,lon,open date,open time,close date,close time"
     cases = repeated(header, "40.7~,-73.9~,2024-03-#,08:15,2024-03-#,09:45")
@@ -144,6 +152,11 @@ def test_a_header_in_two_tiers_and_signatures_below():
 )
 def test_one_word_shows_the_encoding(encoding, word):
     assert read(f"type,lon,lat\n{word},114.1,22.5\n", encoding).category_names == (word,)
+
+
+@pytest.mark.parametrize("row", ["40.5°N,73.25°W", "40°30'N,73°15'W", "40.5°,-73.25°"])
+def test_degree_signs_are_not_chinese(row):
+    assert read(f"lat,lon\n{row}\n", "cp1252").lonlat.tolist() == [[-73.25, 40.5]]
 
 
 def test_an_unknown_code_page_still_gives_its_places():

@@ -35,7 +35,7 @@ def test_an_export_opens_untouched(shared_data, capsys, name):
         with pytest.raises(NeedsAnswer) as asked:
             read_cases(path)
         options = [f"--layer={layer}" for layer, _ in asked.value.question.choices]
-    if name.startswith("medellin"):  # Its local times are marked as Z.
+    if name.startswith("medellin"):  # The expected span is that of the times as written.
         options = ["--time-zone", "none"]
 
     assert main(["inspect", str(path), "--json", *options]) == 0

@@ -64,7 +64,8 @@ def _shortlist(sample: bytes) -> list[str]:
             rb"(?s)([A-Za-z]{2}|[A-Za-z](?=.[A-Za-z]))?([\x80-\xff].)(?=([A-Za-z])?)", sample
         )
     )
-    if all(pair[1] or pair[3] for pair in pairs):  # Within Latin words, as in AÇÃO.
+    # ÇÃ in AÇÃO is also a character in GBK, and °N one in Big5.
+    if all(pair[1] or pair[3] or re.match(rb"[\xb0\xba][NSEWOC]", pair[2]) for pair in pairs):
         return _LATIN
     for encoding, block in _EVERYDAY.items():
         if all(re.fullmatch(block, pair[2]) for pair in pairs):

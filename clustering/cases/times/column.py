@@ -63,6 +63,7 @@ def read_times(
         return TimeColumn(notes=(note,))
 
     in_utc = any(re.search(_NAMED_UTC, name) for name in names)
+    written = stamps.clocks
     stamps, zone = _localise(stamps, chosen, location, in_utc)
     if "hour" in parts:
         stamps, clock_zone = _localise(join_clock(table, parts, stamps), chosen, location, in_utc)
@@ -84,6 +85,11 @@ def read_times(
         notes.append(
             f"Times in {label} are in UTC or have an offset, and were converted to {zone}, "
             f"{source}; choose another zone, or {AS_WRITTEN!r} if they are local already."
+        )
+    if zone and not chosen and _night_is_misplaced(written, stamps.clocks):
+        notes.append(
+            f"The times in {label} look local already: as written they are quietest before dawn, "
+            f"and converted they are not. If so, choose the time zone {AS_WRITTEN!r}."
         )
     if 0 < has_hour.sum() < dated.sum():
         notes.append(
@@ -142,6 +148,19 @@ def _without_padding(clocks: Ints) -> Ints:
     if not commonest or midnights >= max(_FEW, 2 * commonest, counts.sum() / 24):
         return np.where(clocks == 0, NONE, clocks)
     return clocks
+
+
+def _night_is_misplaced(written: Ints, converted: Ints) -> bool:
+    """Nearly every kind of case is rarest from about 03:00 to 06:00, local time."""
+    timed = (written != NONE) & (converted != NONE)
+    if timed.sum() < 500:
+        return False
+
+    def quietest(clocks: Ints) -> int:
+        hours = np.bincount(clocks[timed] // 3600 % 24, minlength=24)
+        return int(np.argmin(hours + np.roll(hours, 1) + np.roll(hours, -1)))
+
+    return 3 <= quietest(written) <= 6 and not 2 <= quietest(converted) <= 8
 
 
 def _precision(stamps: Stamps, has_hour: Mask) -> str:
