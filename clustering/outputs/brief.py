@@ -14,8 +14,8 @@ import numpy as np
 
 from clustering.errors import CaseheatError
 from clustering.hotspots.ranking import TOP, percent
-from clustering.outputs.brief_heat import LEAST_ADDRESSES
-from clustering.outputs.brief_map import BriefMap
+from clustering.outputs.brief_heat import LEAST_ADDRESSES, SafeHeat
+from clustering.outputs.brief_map import lay_out
 from clustering.outputs.heat import legend_stops
 from clustering.outputs.subject import subject
 
@@ -42,6 +42,7 @@ class _News:
     caption: str
     rows: list[Row] = field(default_factory=list)
     total: int | None = None
+    others: str = ""
 
 
 def brief_html(analysis: "Analysis", name: str | None = None) -> bytes:
@@ -54,8 +55,8 @@ def brief_html(analysis: "Analysis", name: str | None = None) -> bytes:
         row["label"] = str(row["rank"])
     for letter, row in zip("ABCDEFGHIJ", new.rows + unusual.rows, strict=False):
         row["label"] = letter
-    marked = {row["label"]: row["shape"] for row in top + new.rows + unusual.rows}
-    sheet = BriefMap(study, marked, settings.heat_radius)
+    sheets = lay_out(study, _shapes(top), _shapes(new.rows + unusual.rows))
+    heat = SafeHeat.of(study, sheets[0].grid, settings.heat_radius)
     times = study.cases.times
     return (
         _TEMPLATES.get_template("brief.html")
@@ -69,8 +70,9 @@ def brief_html(analysis: "Analysis", name: str | None = None) -> bytes:
             top=top,
             new=new,
             unusual=unusual,
-            map=sheet,
-            legend=legend_stops(sheet.heat.top),
+            sheets=sheets,
+            heat=heat,
+            legend=legend_stops(heat.top),
             least_addresses=LEAST_ADDRESSES,
             audit=everything.audit,
             filtered=len(everything) - len(analysis.cases),
@@ -88,7 +90,12 @@ def _news(find: Callable[[], Any], pattern: str | None = None) -> _News:
     columns = result.columns()
     chosen = np.flatnonzero(columns["pattern"] == pattern if pattern else columns["rank"])
     rows = _rows(columns, result.places.outlines(), chosen[:_NEWS])
-    return _News(result.caption, rows, len(chosen))
+    others = f"{result.headline}." if len(chosen) < len(result) else ""
+    return _News(result.caption, rows, len(chosen), others)
+
+
+def _shapes(rows: list[Row]) -> dict[str, Any]:
+    return {row["label"]: row["shape"] for row in rows}
 
 
 def _rows(columns: dict[str, Any], shapes: Any, chosen: np.ndarray) -> list[Row]:

@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from clustering.hotspots.area import cell_centres
-from clustering.hotspots.density import BINNED_FROM, Grid, density_grid
+from clustering.hotspots.density import Grid, density_grid
 from clustering.hotspots.study import Study
 from clustering.hotspots.tally import Tally
 from clustering.outputs.heat import Heat, legend_stops
@@ -17,7 +17,9 @@ from clustering.spatial.kernels import Floats
 
 LEAST_ADDRESSES = 5
 LEAST_RADIUS = 100.0
-_DOUBLINGS = 3
+_VISIBLE = 5  # The least radius that can be seen, in the sheet's cells.
+_WIDENINGS, _SHOWN = (1, 1.5, 2, 3, 4, 6, 8), 0.7
+_LEAST_TOP = 5  # Times the average, so that an even spread looks pale.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +38,19 @@ class SafeHeat:
     @classmethod
     def of(cls, study: Study, sheet: Grid, radius: float) -> "SafeHeat":
         """Cover `sheet`. The radius grows until it can be seen, and most cases show."""
-        radius = max(radius, LEAST_RADIUS, 50 * np.ceil(BINNED_FROM * sheet.cell / 50))
+        radius = max(radius, LEAST_RADIUS, 50 * np.ceil(_VISIBLE * sheet.cell / 50))
         corners = sheet.cell * np.array([[0, 0], [sheet.columns, sheet.rows]])
-        for wider in radius * 2 ** np.arange(_DOUBLINGS + 1):
+        for wider in radius * np.array(_WIDENINGS):
             tally = Tally.of(study.locations, study.location_cases, wider / 2)
             points, cases = cell_centres(tally.keys, wider / 2), tally.cases.astype(float)
             grid = Grid.covering(corners + np.array([sheet.west, sheet.south]), wider / 8, wider)
             density = density_grid(points, cases, grid, wider)
             values = density * _visibility(points, tally.locations, grid, wider)
-            if values.sum() >= density.sum() / 2 or wider > sheet.cell * sheet.rows / 16:
+            if values.sum() >= _SHOWN * density.sum() or wider > sheet.cell * sheet.rows / 10:
                 break
-        return cls(grid, values, wider, Heat(points, cases, study.cases.projection, wider).top)
+        top = Heat(points, cases, study.cases.projection, wider).top
+        least = float(f"{_LEAST_TOP * len(study.cases) / study.area.km2:.1g}")
+        return cls(grid, values, wider, max(top, least))
 
     def image(self) -> str:
         """Return the grid as a PNG in a data URL, coloured as `legend_stops` says."""
@@ -55,7 +59,7 @@ class SafeHeat:
         colours = blend([colour for _, _, colour in legend_stops(self.top)], levels)
         opacities = np.rint(235 * np.tanh(4 * levels)).astype(np.uint8)
         # A PDF viewer may draw the pixels as squares, so they are made small here.
-        zoom = int(np.ceil(1200 / self.grid.columns))
+        zoom = int(np.ceil(1600 / self.grid.columns))
         pixels = Image.fromarray(np.rint(255 * shares).astype(np.uint8)).resize(
             (zoom * self.grid.columns, zoom * self.grid.rows), Image.Resampling.BILINEAR
         )

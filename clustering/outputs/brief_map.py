@@ -1,37 +1,37 @@
-"""The brief's map, laid out in the units of an SVG whose origin is its top left corner."""
+"""The brief's maps, each laid out in the units of an SVG whose origin is its top left corner."""
 
 import math
 import unicodedata
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from clustering.cases.projection import Projection
 from clustering.cases.values import NO_CATEGORY
 from clustering.hotspots.density import Grid
 from clustering.hotspots.study import Study
-from clustering.outputs.brief_heat import SafeHeat
 from clustering.spatial.kernels import Floats
 
 WIDTH, HEIGHT = 1000, 660
 BADGE = 13  # Its radius.
+_OVERVIEW, _CLOSE_UP = 410, 578  # Their widths, side by side.
 _LEAST_METRES = 1500
 _LABELS, _LABEL_CASES, _LABEL_LETTERS, _LETTER = 24, 20, 24, 7.5
 # Where a badge may stand from its place, the nearest first.
 _TURNS = np.exp(1j * np.pi * (np.arange(12) / 6 - 1 / 3))
 _STEPS = np.multiply.outer(np.arange(0, 12 * BADGE, BADGE / 2), _TURNS).ravel()
 
+Shapes = dict[str, Any]  # Shapely shapes in metres, by their labels.
+
 
 class Mark(NamedTuple):
-    """A place's outline and its badge, with a line between them."""
+    """A place's badge, and the path of its outline with any line to that badge."""
 
     label: str
-    outline: str
     x: float
     y: float
-    pointer: str
+    path: str
 
 
 class Label(NamedTuple):
@@ -40,107 +40,124 @@ class Label(NamedTuple):
     y: float
 
 
-class BriefMap:
-    """The main body of a study's cases, and the `places`: shapes in metres, by their labels."""
+def lay_out(study: Study, top: Shapes, others: Shapes) -> list["Sheet"]:
+    """Map the main body of the cases. Where the top places crowd, add a close-up of them."""
+    projection, places = study.cases.projection, top | others
+    districts = list(study.boundary.in_metres(projection)) if study.boundary else []
+    names = _district_middles(study)
+    low = np.quantile(study.locations, 0.002, axis=0, method="higher")
+    high = np.quantile(study.locations, 0.998, axis=0, method="lower")
+    body = shapely.MultiPoint([low, high]).envelope
+    whole = shapely.GeometryCollection([body, *districts]).envelope
+    # The whole boundary, unless the cases would shrink to a corner of it.
+    held = [whole if whole.length < 2 * body.length else body, *places.values()]
+    grids = [_fit(held, WIDTH, 1.1)]
+    if top and (close := _fit(list(top.values()), _CLOSE_UP, 1.3)).cell < 0.6 * grids[0].cell:
+        grids = [_fit(held, _OVERVIEW, 1.1), close]
 
-    width, height, badge = WIDTH, HEIGHT, BADGE
+    sheets = [Sheet(grid, projection, districts) for grid in grids]
+    near = {label: shape for label, shape in places.items() if sheets[-1].ground.covers(shape)}
+    sheets[-1].mark(near)
+    if len(sheets) > 1:
+        sheets[0].frame(sheets[1].ground)
+        sheets[0].mark({label: shape for label, shape in places.items() if label not in near})
+    for sheet in sheets:
+        sheet.name(names)
+    return sheets
 
-    def __init__(self, study: Study, places: dict[str, Any], radius: float) -> None:
-        shapes = np.array(list(places.values()), object)
-        self._study, self._sheet = study, _sheet(study, shapes)
-        self.heat = SafeHeat.of(study, self._sheet, radius)
+
+class Sheet:
+    """One map. `grid` is the ground that it covers, with a cell for each of its units."""
+
+    height, badge = HEIGHT, BADGE
+
+    def __init__(self, grid: Grid, projection: Projection, districts: list[Any]) -> None:
+        self.grid, self.width, self._projection = grid, grid.columns, projection
+        self.ground = shapely.box(*_bounds(grid))
+        shown = (self._placed(shape) for shape in districts if shape.intersects(self.ground))
+        self.districts = [_path(shape.simplify(0.4)) for shape in shown]
+        self.close_up = ""
+        self.marks: list[Mark] = []
+        self.labels: list[Label] = []
         # What is drawn so far, which nothing later may cover: the scale bar and the arrow.
-        self._taken = [shapely.box(0, HEIGHT - 50, 230, HEIGHT), shapely.box(940, 0, WIDTH, 80)]
-        self.marks = self._marks(list(places), shapely.transform(shapes, self._on_sheet))
-        self.labels = self._labels()
-
-    @property
-    def heat_box(self) -> dict[str, float]:
-        """Where the heat's image goes."""
-        grid, scale = self.heat.grid, self.heat.grid.cell / self._sheet.cell
-        x, y = self._on_sheet(np.array([grid.west, grid.south + grid.rows * grid.cell]))
-        return {"x": x, "y": y, "width": grid.columns * scale, "height": grid.rows * scale}
-
-    @property
-    def districts(self) -> list[str]:
-        """A path for each polygon of the boundary."""
-        if not (boundary := self._study.boundary):
-            return []
-        shapes = shapely.transform(boundary.in_metres(self._study.cases.projection), self._on_sheet)
-        shown = shapes[shapely.intersects(shapes, shapely.box(0, 0, WIDTH, HEIGHT))]
-        return [_path(shape) for shape in shapely.simplify(shown, 0.4)]
+        self._taken = [
+            shapely.box(0, HEIGHT - 50, 190, HEIGHT),
+            shapely.box(self.width - 50, 0, self.width, 70),
+        ]
 
     @property
     def scale(self) -> tuple[float, str]:
         """The scale bar's length, and the round distance that it stands for."""
-        longest = 200 * self._sheet.cell
+        longest = 160 * self.grid.cell
         power = 10 ** math.floor(math.log10(longest))
         metres = max(digit * power for digit in (1, 2, 5) if digit * power <= longest)
         text = f"{metres // 1000:,} km" if metres >= 1000 else f"{metres} m"
-        return metres / self._sheet.cell, text
+        return metres / self.grid.cell, text
 
     @property
     def north(self) -> float:
         """Degrees clockwise from the sheet's top to true north, at its middle."""
-        sheet, projection = self._sheet, self._study.cases.projection
-        middle = np.array([sheet.west, sheet.south]) + sheet.cell * np.array([WIDTH, HEIGHT]) / 2
-        lonlat = projection.to_lonlat(middle) - np.array([0, 0.001])
-        return round(math.degrees(math.atan2(*(middle - projection.to_metres(lonlat)[0]))), 1)
+        middle = shapely.get_coordinates(self.ground.centroid)
+        below = self._projection.to_metres(self._projection.to_lonlat(middle) - (0, 0.001))
+        return round(math.degrees(math.atan2(*(middle - below)[0])), 1)
 
-    def _on_sheet(self, xy: Floats) -> Floats:
-        sheet = self._sheet
-        return (xy - (sheet.west, sheet.south)) / sheet.cell * (1, -1) + (0, HEIGHT)
+    def cover(self, grid: Grid) -> str:
+        """Return the SVG transform that puts a unit square where `grid` lies."""
+        left, upper, right, lower = self._placed(shapely.box(*_bounds(grid))).bounds
+        return f"matrix({right - left:.1f} 0 0 {lower - upper:.1f} {left:.1f} {upper:.1f})"
 
-    def _marks(self, labels: Sequence[str], shapes: NDArray[Any]) -> list[Mark]:
-        """Put each badge as near its place as it can stand without hiding any."""
-        self._taken += list(shapes)
-        marks = []
-        for label, shape in zip(labels, shapes, strict=True):
-            middle = shape.centroid
-            x, y = middle.x + _STEPS.real, middle.y + _STEPS.imag
-            spots = shapely.points(x.clip(BADGE, WIDTH - BADGE), y.clip(BADGE, HEIGHT - BADGE))
-            room = shapely.distance(spots, shapely.GeometryCollection(self._taken))
-            spot = spots[np.argmax(np.minimum(room, BADGE + 3))]
-            pointer = shapely.shortest_line(spot, shape)
-            self._taken += [spot.buffer(BADGE), pointer]
-            line = _steps(shapely.get_coordinates(pointer))
-            marks.append(Mark(label, _path(shape), round(spot.x, 1), round(spot.y, 1), line))
-        return marks
+    def frame(self, ground: Any) -> None:
+        """Show which part the close-up enlarges."""
+        self._taken.append(self._placed(ground))
+        self.close_up = _path(self._taken[-1])
 
-    def _labels(self) -> list[Label]:
-        """Name the busiest districts, where there is room."""
-        labels: list[Label] = []
-        for name, middle in _district_middles(self._study):
+    def mark(self, places: Shapes) -> None:
+        """Put each badge in its place if there is room, or else as near as hides no other."""
+        shapes = {label: self._placed(shape) for label, shape in places.items()}
+        self._taken += shapes.values()
+        for label, shape in shapes.items():
+            spot, path = shape.centroid, _path(shape)
+            if shape.area < (3.2 * BADGE) ** 2 or not shape.covers(spot.buffer(BADGE)):
+                x = (spot.x + _STEPS.real).clip(BADGE + 2, self.width - BADGE - 2)
+                spots = shapely.points(x, (spot.y + _STEPS.imag).clip(BADGE, HEIGHT - BADGE))
+                room = shapely.distance(spots, shapely.GeometryCollection(self._taken))
+                spot = spots[np.argmax(np.minimum(room, BADGE + 6))]
+                self._taken.append(shapely.shortest_line(spot, shape))
+                path += _steps(shapely.get_coordinates(self._taken[-1]))
+            self._taken.append(spot.buffer(BADGE))
+            self.marks.append(Mark(label, round(spot.x, 1), round(spot.y, 1), path))
+
+    def name(self, districts: Shapes) -> None:
+        """Write each name at its point, where there is room."""
+        page = shapely.box(0, 0, self.width, HEIGHT)
+        for name, point in districts.items():
             text = name if len(name) <= _LABEL_LETTERS else f"{name[: _LABEL_LETTERS - 1]}…"
             wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-            (x, y), half = self._on_sheet(middle).round(), _LETTER * (len(text) + wide) / 2 + 6
+            x, y = shapely.get_coordinates(self._placed(point))[0].round()
+            half = _LETTER * (len(text) + wide) / 2 + 6
             box = shapely.box(x - half, y - 11, x + half, y + 11)
-            if box.within(shapely.box(0, 0, WIDTH, HEIGHT)) and box.disjoint(self._taken).all():
+            if page.covers(box) and box.disjoint(self._taken).all():
                 self._taken.append(box)
-                labels.append(Label(text, x, y))
-        return labels
+                self.labels.append(Label(text, x, y))
+
+    def _placed(self, shape: Any) -> Any:
+        west, _, _, north = _bounds(self.grid)
+        return shapely.transform(shape, lambda xy: (xy - (west, north)) / self.grid.cell * (1, -1))
 
 
-def _sheet(study: Study, shapes: NDArray[Any]) -> Grid:
-    """Return the ground that the map covers, with a cell for each of its units."""
-    xy = study.locations
-    low, high = (
-        np.quantile(xy, 0.005, 0, method="higher"),
-        np.quantile(xy, 0.995, 0, method="lower"),
-    )
-    held = shapely.MultiPoint([low, high]).envelope
-    if study.boundary:  # All of it, unless the cases would shrink to a corner.
-        districts = shapely.GeometryCollection(
-            list(study.boundary.in_metres(study.cases.projection))
-        ).envelope
-        held = districts if districts.length < 2 * held.length else held
-    west, south, east, north = shapely.total_bounds([held, *shapes])
-    cell = 1.1 * max((east - west) / WIDTH, max(north - south, _LEAST_METRES) / HEIGHT)
-    west, south = (west + east - WIDTH * cell) / 2, (south + north - HEIGHT * cell) / 2
-    return Grid(west, south, cell, WIDTH, HEIGHT)
+def _fit(shapes: list[Any], width: int, slack: float) -> Grid:
+    west, south, east, north = shapely.total_bounds(shapes).tolist()
+    cell = slack * max((east - west) / width, max(north - south, _LEAST_METRES) / HEIGHT)
+    west, south = (west + east - width * cell) / 2, (south + north - HEIGHT * cell) / 2
+    return Grid(west, south, cell, width, HEIGHT)
 
 
-def _district_middles(study: Study) -> list[tuple[str, Floats]]:
+def _bounds(grid: Grid) -> tuple[float, float, float, float]:
+    east, north = grid.west + grid.columns * grid.cell, grid.south + grid.rows * grid.cell
+    return grid.west, grid.south, east, north
+
+
+def _district_middles(study: Study) -> Shapes:
     """Return the busiest districts, each with the middle of its cases."""
     if boundary := study.boundary:
         names, of_shape = np.unique(boundary.names(), return_inverse=True)
@@ -148,14 +165,15 @@ def _district_middles(study: Study) -> list[tuple[str, Floats]]:
     elif written := study.cases.labels("district"):
         names, codes = np.array(written[0], object), written[1]
     else:
-        return []
+        return {}
     counts = np.bincount(codes, minlength=len(names))
-    return [
-        (names[code], np.median(study.cases.xy[codes == code], axis=0))
+    return {
+        # To the nearest 100 m, since the middle of a pile is an address.
+        names[code]: shapely.Point(np.median(study.cases.xy[codes == code], axis=0).round(-2))
         for code in np.lexsort([names, -counts])[:_LABELS]
         # A bare number would be taken for a rank.
         if counts[code] >= _LABEL_CASES and names[code] != NO_CATEGORY and not names[code].isdigit()
-    ]
+    }
 
 
 def _path(shape: Any) -> str:

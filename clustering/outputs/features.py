@@ -7,32 +7,28 @@ import pyarrow as pa
 import shapely
 from numpy.typing import NDArray
 
-from clustering.errors import CaseheatError
 from clustering.outputs.geojson import feature_collection
 from clustering.outputs.tables import table_csv
 
 
 class Features(Protocol):
-    """Rows, each with a shapely polygon in WGS84 unless `outlines` is None."""
+    """Rows, each with a shapely polygon in WGS84, or None."""
 
     def columns(self) -> dict[str, NDArray[Any]]: ...
 
     @property
-    def outlines(self) -> NDArray[Any] | None: ...
+    def outlines(self) -> NDArray[Any]: ...
 
 
 def features_file(result: Features, layer: str, ending: str) -> bytes:
     """Return the file that a name's `ending` asks for. `layer` names a GeoPackage's table."""
-    columns, outlines = result.columns(), result.outlines
+    columns = result.columns()
+    table = _table(columns)
     if ending == ".csv":
-        return table_csv(_table(columns))
-    if outlines is None:
-        raise CaseheatError(
-            f"The {layer} have no shapes. Give a boundary file, or end the name in .csv."
-        )
+        return table_csv(table)
     if ending == ".gpkg":
-        return _geopackage(outlines, _table(columns), layer)
-    return feature_collection(outlines, columns)
+        return _geopackage(result.outlines, table, layer)
+    return feature_collection(result.outlines, columns)
 
 
 def _table(columns: dict[str, NDArray[Any]]) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Clusters as RFC 7946 GeoJSON."""
+"""RFC 7946 GeoJSON, of clusters or of any shapes."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -29,7 +29,7 @@ def feature_collection(geometries: Iterable[Any], columns: Mapping[str, NDArray[
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
     features = ",\n".join(
         f'{{"type":"Feature","properties":{encode(dict(zip(columns, row, strict=True)))},'
-        f'"geometry":{geometry}}}'
+        f'"geometry":{geometry or "null"}}}'
         for geometry, *row in zip(shapely.to_geojson(geometries), *values, strict=True)
     )
     return f'{{"type":"FeatureCollection","features":[\n{features}\n]}}\n'.encode()

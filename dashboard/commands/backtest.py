@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from dashboard.commands.job import FEATURES, Job, Output, add_outputs, features
-from dashboard.commands.messages import tell_outside
+from dashboard.commands.messages import tell, tell_outside
 from dashboard.commands.options import add_boundary, add_files, add_settings
 
 
@@ -24,6 +24,7 @@ def run(arguments: Namespace) -> None:
     tell_outside(analysis)
     backtest = analysis.backtest(_show_progress if sys.stderr.isatty() else None)
     job.write({"output": features(lambda: backtest, "cells")})
+    tell(*backtest.notes)
     summary = backtest.summary()
     print(json.dumps(summary, indent=2) if arguments.json else _as_text(summary))
 
@@ -34,9 +35,14 @@ def _show_progress(done: int, steps: int) -> None:
 
 
 def _as_text(summary: dict[str, Any]) -> str:
-    lines = [f"{'ranking':<20}{'hit rate':>10}{'PAI':>8}{'PEI':>8}"]
+    from clustering.hotspots.replay import RULES
+
+    scope = "Periods: {periods}. Cases: {cases:,}. Cells flagged: {cells:,} of {area_cells:,}."
+    lines = [scope.format(**summary), "", f"{'':<36}{'hit rate':>10}{'PAI':>8}{'PEI':>8}"]
     lines += [
-        f"{rule:<20}{hit_rate:>10.1%}{summary['pai'][rule]:>8.1f}{summary['pei'][rule]:>8.2f}"
-        for rule, hit_rate in summary["hit_rate"].items()
+        "{:<36}{:>10.1%}{:>8.1f}{:>8.2f}".format(
+            label, *(summary[measure][rule] for measure in ("hit_rate", "pai", "pei"))
+        )
+        for rule, label in RULES.items()
     ]
     return "\n".join([*lines, "", summary["verdict"]])

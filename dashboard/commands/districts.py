@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from clustering.errors import CaseheatError
 from dashboard.commands.job import FEATURES, Job, Output, add_outputs, features
 from dashboard.commands.messages import tell
 from dashboard.commands.options import add_boundary, add_files, add_settings
@@ -17,6 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     job = Job(arguments)
+    output = arguments.output
+    if output and output.suffix.lower() != ".csv" and not job.boundary:
+        raise CaseheatError("Districts' shapes need --boundary. Give it, or end the name in .csv.")
     districts = job.analyse().districts
     job.write({"output": features(lambda: districts, "districts")}, otherwise=".csv")
     tell(*districts.notes)

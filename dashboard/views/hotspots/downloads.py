@@ -37,6 +37,8 @@ def draw(analysis: Analysis) -> None:
     with st.popover("Export", disabled=is_empty):
         for label, ending, kind in _PLACES:
             _offer(label, partial(_places, analysis, ending), f"places{ending}", kind)
+        if analysis.boundary or analysis.all_cases.roles.district:
+            _offer("Districts (CSV)", partial(_districts, analysis), "districts.csv", "text/csv")
         _offer("Density (GeoTIFF)", partial(_density, analysis), "density.tif", "image/tiff")
 
 
@@ -52,6 +54,10 @@ def _brief(analysis: Analysis, name: str) -> bytes:
 
 def _places(analysis: Analysis, ending: str) -> bytes:
     return features_file(analysis.hotspots, "places", ending)
+
+
+def _districts(analysis: Analysis) -> bytes:
+    return features_file(analysis.districts, "districts", ".csv")
 
 
 def _density(analysis: Analysis) -> bytes:
