@@ -15,6 +15,7 @@ from clustering.spatial.kernels import Floats, Ints
 
 _POOLED_WINDOWS = 3000
 _FULL_SAY = 10  # Events from which a place counts in full towards the pooled dispersion.
+_MOST_POOLED = 12  # So that one place's upheaval does not hide a surge elsewhere.
 _POOL_WORTH = 6  # Periods of a place's own that the pooled dispersion is worth.
 
 
@@ -41,7 +42,14 @@ def pooled_dispersion(events: Ints, city: Ints) -> float:
     """Return how many times more (places, periods) of events vary than chance alone: 1 or more."""
     say = np.clip(events.sum(axis=1) - 1, 0, _FULL_SAY)
     spread, freedom = _pearson(events, city)
-    return max(float(spread @ say) / max(freedom * say.sum(), 1), 1.0)
+    capped = np.minimum(spread, _MOST_POOLED * freedom)
+    return max(float(capped @ say) / max(freedom * say.sum(), 1), 1.0)
+
+
+def median_dispersion(events: Ints, city: Ints) -> float:
+    """Return the middle place's dispersion, or 1. A few that really changed cannot move it."""
+    spread, freedom = _pearson(events[events.any(axis=1)], city)
+    return max(float(np.median(spread)) / max(freedom, 1), 1.0) if len(spread) else 1.0
 
 
 def own_dispersion(events: Ints, city: Ints, pooled: float) -> Floats:
@@ -73,10 +81,9 @@ class CellHistory:
         """Return each window's events in some periods together."""
         return self._table[:, periods].sum(axis=1)[self._members(middles)].sum(axis=0)
 
-    def dispersion(self, periods: slice) -> float:
-        """Return the pooled dispersion of windows all over the city."""
-        sample = self.windows(self._keys[:: len(self._keys) // _POOLED_WINDOWS + 1])
-        return pooled_dispersion(sample[:, periods], self.city[periods])
+    def sample(self) -> Ints:
+        """Return the events of some windows from all over the city."""
+        return self.windows(self._keys[:: len(self._keys) // _POOLED_WINDOWS + 1])
 
     def _members(self, middles: Keys) -> Ints:
         return positions(self._keys, middles + WINDOW[:, None])

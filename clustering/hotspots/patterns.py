@@ -12,7 +12,7 @@ from clustering.errors import CaseheatError
 from clustering.hotspots.area import Keys
 from clustering.hotspots.findings import Findings, some_places
 from clustering.hotspots.labels import PATTERNS, Mask, direction, label, mann_kendall
-from clustering.hotspots.pace import CellHistory, chance_of_change
+from clustering.hotspots.pace import CellHistory, chance_of_change, median_dispersion
 from clustering.hotspots.periods import (
     FEWEST,
     MONTHS,
@@ -74,7 +74,7 @@ def find_patterns(study: Study) -> Patterns:
     groups = places.at(study.locations)[events.location]
     table = count_by_period(groups, len(places), events.period, len(periods))[:, steps]
     counts, city = table[:-1], table[-1]
-    chance = _chance_if_steady(counts, city, history.dispersion(slice(None)))
+    chance = _chance_if_steady(counts, city, median_dispersion(history.sample(), history.city))
     # A place that only single steps found was picked from the whole area, for its best step.
     changed = np.where(
         is_hot_overall,
@@ -111,7 +111,7 @@ def choose_steps(timeline: Timeline) -> Periods:
 
 def _hot_cells(study: Study, events: Events, steps: Ints) -> Keys:
     """Return the middle cells of the windows that are significant in some steps together."""
-    chosen = np.flatnonzero(np.isin(events.period, steps))
+    chosen = np.flatnonzero(np.isin(np.arange(MOST_STEPS), steps)[events.period])
     locations = events.location[chosen]
     starts = np.flatnonzero(np.diff(locations, prepend=-1))
     cases = np.add.reduceat(events.cases[chosen], starts)

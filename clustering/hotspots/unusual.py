@@ -5,7 +5,7 @@ import numpy as np
 from clustering.hotspots.area import Keys
 from clustering.hotspots.change import against_past, describe, require_past
 from clustering.hotspots.findings import Findings, some_places
-from clustering.hotspots.pace import CellHistory, chance_of_more, own_dispersion
+from clustering.hotspots.pace import CellHistory, chance_of_more, own_dispersion, pooled_dispersion
 from clustering.hotspots.periods import FEWEST, Periods, Timeline, count_by_period
 from clustering.hotspots.places import gather_places
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
@@ -23,7 +23,8 @@ class Unusual(Findings):
     @property
     def headline(self) -> str:
         places = {0: "Nothing", 1: "1 place"}.get(len(self), f"{len(self):,} places")
-        return f"{places} unusual {'from' if self.periods.unit == 'week' else 'in'} {self.periods.spell(-1)}"
+        when = "from" if self.periods.unit == "week" else "in"
+        return f"{places} unusual {when} {self.periods.spell(-1)}"
 
 
 def find_unusual(study: Study, period: str = "auto") -> Unusual:
@@ -63,9 +64,10 @@ def _choose(timeline: Timeline, period: str) -> Periods:
 def _surges(history: CellHistory, middles: Keys, tests: int) -> Keys:
     """Return the middle cells of the windows that pass, among `tests` in all."""
     now, before = history.totals(middles, slice(-1, None)), history.totals(middles, _EARLIER)
-    share, pooled = history.city[-1] / history.city.sum(), history.dispersion(_EARLIER)
+    share, city = history.city[-1] / history.city.sum(), history.city[_EARLIER]
+    pooled = pooled_dispersion(history.sample()[:, _EARLIER], city)
     # A window's own dispersion can only count against it, so few need theirs worked out.
     likely = discoveries(chance_of_more(now, before, share, pooled), tests, FALSE_DISCOVERIES)
     middles, now, before = middles[likely], now[likely], before[likely]
-    own = own_dispersion(history.windows(middles)[:, _EARLIER], history.city[_EARLIER], pooled)
+    own = own_dispersion(history.windows(middles)[:, _EARLIER], city, pooled)
     return middles[discoveries(chance_of_more(now, before, share, own), tests, FALSE_DISCOVERIES)]

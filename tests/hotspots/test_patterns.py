@@ -28,7 +28,7 @@ def town(spot, rest=(600,) * 10, seed=0):
     for year, (near, far) in enumerate(zip(spot, rest, strict=True), 2015):
         lonlat = [
             random.normal(SPOT, 0.0005, (near, 2)),
-            random.uniform(0, 0.04, (far, 2)) + (30, 1),
+            random.uniform((30, 1), (30.04, 1.04), (far, 2)),
         ]
         dates = pd.date_range(f"{year}-01-01", f"{year}-12-31")
         dates = random.permutation(dates[np.linspace(0, len(dates) - 1, near + far).astype(int)])
@@ -91,6 +91,10 @@ def test_mann_kendall_agrees_with_scipy_but_for_continuity():
 def test_a_planted_history(spot, pattern, history):
     table = analyse(town(spot)).patterns.table()
     assert table[["pattern", "history"]].to_numpy().tolist() == [[pattern, history]]
+
+
+def test_a_new_place_that_dwarfs_a_quiet_town():
+    assert analyse(town([0] * 9 + [100], [30] * 10)).patterns.headline == "Places: 1 new"
 
 
 def test_a_place_that_the_whole_period_misses():

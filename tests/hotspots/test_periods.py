@@ -54,7 +54,7 @@ def test_a_last_period_that_is_only_partly_exported(thin_from, cases):
 
 def test_quiet_weekends_are_not_a_thin_end():
     days = pd.date_range("2024-01-06", "2024-06-30")
-    line = timeline(days.repeat(np.where(days.weekday < 5, 100, 1)))
+    line = timeline(days.repeat(np.where(days.day_of_week < 5, 100, 1)))
     assert (line.periods("week").spell(-1), line.notes) == ("24 to 30 Jun 2024", ())
 
 
