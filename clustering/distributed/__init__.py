@@ -1,0 +1,1 @@
+"""Archives beyond one machine's memory, on Dask. Only a session imports Dask itself."""

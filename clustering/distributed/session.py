@@ -1,0 +1,190 @@
+"""A connection to Dask, whose every failure becomes one sentence."""
+
+import logging
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from clustering.errors import CaseheatError
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+Progress = Callable[[str, int, int], None]  # A step's label, its finished tasks, and all of them.
+
+ANSWER_SECONDS = 3  # For a scheduler to answer, and then for it to have a worker.
+RESTART_SECONDS = 20  # For a worker to come back once all have gone.
+_WORKER_BYTES = 2 * 10**9
+_LOOPBACK = "127.0.0.1"
+
+
+class Session:
+    """Dask's client, and a way to wait for its tasks."""
+
+    def __init__(self, client: "Client", progress: Progress | None = None) -> None:
+        self.client = client
+        self._address = client.scheduler.address
+        self._progress = progress or (lambda label, done, total: None)
+
+    def wait(self, futures: Sequence["Future"], label: str) -> None:
+        """Return when all have finished. The first failure cancels the rest, and is raised."""
+        shown, pause = -1, 0.001
+        checked = staffed = time.monotonic()
+        while True:
+            states = [future.status for future in futures]
+            if "cancelled" in states or self.client.status != "running":
+                raise self._lost()
+            if "error" in states:
+                error = futures[states.index("error")].exception()
+                self.client.cancel(list(futures))
+                raise _explain(error, label) from error
+            if (done := states.count("finished")) != shown:
+                self._progress(label, shown := done, len(futures))
+            if done == len(futures):
+                return
+            time.sleep(pause := min(1.2 * pause, 0.05))
+            if time.monotonic() > checked + 1:
+                checked = time.monotonic()
+                staffed = checked if self._workers() else staffed
+                if checked > staffed + RESTART_SECONDS:
+                    raise self._unstaffed()
+
+    def gather(self, futures: Sequence["Future"], label: str) -> list[Any]:
+        """Wait for small results, and bring them here in order."""
+        self.wait(futures, label)
+        return self.client.gather(list(futures))
+
+    def check(self) -> None:
+        """Refuse a scheduler that could not run a task, rather than wait for ever."""
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while not self._workers():
+            if time.monotonic() > deadline:
+                raise self._unstaffed()
+            time.sleep(0.1)
+        # The function is the standard library's, so that it arrives where caseheat is missing.
+        found = self.client.run(version, "caseheat", on_error="return")
+        found = {f"worker at {address}": answer for address, answer in sorted(found.items())}
+        scheduler = f"scheduler at {self._address}"  # It unpacks the tasks too.
+        found[scheduler] = None
+        with suppress(ImportError):
+            found[scheduler] = self.client.run_on_scheduler(version, "caseheat")
+        for machine, answer in found.items():
+            if answer != (wanted := version("caseheat")):
+                raise CaseheatError(
+                    f"The {machine} does not have caseheat {wanted}; "
+                    "install it there, and start that process again."
+                )
+
+    def _workers(self) -> int:
+        from distributed.utils import sync
+
+        if (scheduler := self.client.scheduler) is None:
+            raise self._lost()
+        try:
+            return len(sync(self.client.loop, scheduler.ncores, callback_timeout=RESTART_SECONDS))
+        except OSError:
+            raise self._lost() from None
+
+    def _lost(self) -> CaseheatError:
+        return CaseheatError(
+            f"The scheduler at {self._address} stopped answering; start it, and run this again."
+        )
+
+    def _unstaffed(self) -> CaseheatError:
+        return CaseheatError(
+            f"The scheduler at {self._address} has no workers; "
+            f"start some with `dask worker {self._address}`."
+        )
+
+
+@contextmanager
+def connect(scheduler: str, progress: Progress | None = None) -> Iterator[Session]:
+    """Start workers on this machine if `scheduler` is "local", or else join the one it names."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CaseheatError(
+            '--scheduler needs Dask; in the clone of caseheat, run `pip install ".[distributed]"`.'
+        ) from None
+
+    with ExitStack() as stack:
+        stack.enter_context(_quiet())
+        if scheduler == "local":
+            scheduler = _start_cluster(stack)
+        try:
+            client = Client(scheduler, timeout=ANSWER_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise CaseheatError(
+                f"No Dask scheduler answers at {scheduler}; give the address that "
+                "`dask scheduler` printed, or `local` to work on this machine."
+            ) from error
+        stack.callback(client.close, timeout=ANSWER_SECONDS)
+        session = Session(client, progress)
+        session.check()
+        yield session
+
+
+def _start_cluster(stack: ExitStack) -> str:
+    """Start a worker for each core that has memory enough, and return the scheduler's address."""
+    from dask.system import CPU_COUNT
+    from distributed import LocalCluster
+    from distributed.system import MEMORY_LIMIT
+
+    workers = max(1, min(CPU_COUNT, MEMORY_LIMIT // _WORKER_BYTES))
+    threads = str(CPU_COUNT // workers)
+    with _interrupts_held():
+        cluster = LocalCluster(
+            host=_LOOPBACK,
+            dashboard_address=None,
+            n_workers=workers,
+            threads_per_worker=1,  # One partition at a time. The kernels have their own threads.
+            memory_limit=MEMORY_LIMIT // workers,
+            env={"NUMBA_NUM_THREADS": threads, "OMP_NUM_THREADS": threads},
+            silence_logs=logging.CRITICAL + 1,
+        )
+        stack.enter_context(cluster)
+    return cluster.scheduler_address
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Processes started here never hear Ctrl-C, so that this one can stop them in good order."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # Started later, it would lift the block.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+def _explain(error: BaseException, label: str) -> CaseheatError:
+    from distributed import KilledWorker
+
+    if isinstance(error, CaseheatError):
+        return error
+    if isinstance(error, KilledWorker | MemoryError):
+        return CaseheatError(
+            f"Workers kept failing at the step {label!r}, most likely for lack of memory; "
+            "give each at least 2 GB for every thread."
+        )
+    cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    return CaseheatError(f"A worker failed at the step {label!r} ({cause}); see the worker's log.")
