@@ -194,7 +194,7 @@ def test_from_an_upload_to_the_brief(visit, tmp_path):
     )
     assert len(cases) == found["cases"][1]
     assert (cases["street"] == "BBBgasse").sum() == pytest.approx(375, abs=3)
-    page.keyboard.press("Escape")
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
 
     brief = visit.save(page.get_by_role("button", name="brief")).decode()
     assert analysis.hotspots.headline in brief

@@ -1,7 +1,6 @@
 """The Hotspots view: its controls, its tabs, and the page around the open tab."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
@@ -95,7 +94,7 @@ def _choose_tab() -> str:
     linked = link.opened().page.get("tab", "")
     return st.segmented_control(
         "Hotspots",
-        [tab for tab in TABS if find_spec(f"{__package__}.{tab}")],
+        list(TABS),
         default=linked if linked in TABS else "places",
         required=True,
         format_func=TABS.__getitem__,
