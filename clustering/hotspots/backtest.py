@@ -96,9 +96,9 @@ def run_backtest(
     """Flag `flagged` percent of the area in each of the last periods, and in the coming one."""
     history = History.of(study)
     periods = _replayed(history)
-    known = _area_before(study, history, periods[0], cell)
+    known = area_before(study, history, periods[0], cell)
     # The coming period may also flag ground that was first reported on during the replay.
-    cells = Cells.of(history, cell, np.union1d(known, _area_before(study, history, COMING, cell)))
+    cells = Cells.of(history, cell, np.union1d(known, area_before(study, history, COMING, cell)))
     known_cells, among_all = Cells.of(history, cell, known), positions(cells.keys, known)
     replay = Replay(history.opening(periods[0]), len(known), flagged)
     first = int(history.days[0]) // DAYS
@@ -143,7 +143,7 @@ def _replayed(history: History) -> range:
     return periods
 
 
-def _area_before(study: Study, history: History, period: int, cell: float) -> Keys:
+def area_before(study: Study, history: History, period: int, cell: float) -> Keys:
     """Return the study area as it was known before `period`."""
     start, end = history.first_day, history.opening(period) - timedelta(1)
     area = study_area(study.everything.filter(Filters(start=start, end=end)), cell, study.boundary)

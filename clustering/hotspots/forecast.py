@@ -19,14 +19,15 @@ HALF_LIVES = np.array([1, 4, YEAR, 4 * YEAR])  # Periods.
 FRESH_DAYS = 7  # One more half-life, for the cell's own cases.
 MEMORY = 2 * YEAR  # The half-life of a period's say in the weights.
 # A ranking is won or lost among the busiest cells, so the weights are fitted to those.
-CONTENDERS = 0.04
+CONTENDERS = 0.02
 FEWEST_CONTENDERS = 100
 
-# A row for the cell's cases, its days with a case, and each radius. Then three more signals.
+# A row for the cell's cases, its days with a case, and each radius. Then the freshest cases, the
+# season, and the two plain counts.
 _SHAPE = (2 + len(RADII), len(HALF_LIVES))
 _UNTUNED = np.zeros(_SHAPE)
 _UNTUNED[[0, 2], 2] = 0.7, 0.3
-_UNTUNED = np.r_[_UNTUNED.ravel(), 0, 0, 0]
+_UNTUNED = np.r_[_UNTUNED.ravel(), 0, 0, 0, 0]
 
 
 def forecasts(history: History, cells: Cells, known: Ints) -> Iterator[tuple[int, Floats]]:
@@ -43,7 +44,7 @@ def forecasts(history: History, cells: Cells, known: Ints) -> Iterator[tuple[int
         if period < COMING:
             cases = history.between(period, period + 1)
             total = history.count(period, period + 1)
-            blend.learn(shares[:, known], cells.count(cases)[known], total, signals.seen)
+            blend.learn(shares.take(known, axis=1), cells.count(cases)[known], total, signals.seen)
             signals.add(period)
 
 
@@ -55,6 +56,8 @@ class Signals:
         self._centres = cell_centres(cells.keys, cells.side)
         self._sums = np.zeros((*_SHAPE, len(cells.keys)))
         self._totals = np.zeros(len(HALF_LIVES))
+        self._seasons = np.zeros((YEAR, len(cells.keys)))
+        self._season_totals = np.zeros(YEAR)
         self._fades = 0.5 ** (1 / HALF_LIVES)
 
     @property
@@ -68,6 +71,7 @@ class Signals:
         return float(self._totals[-1])
 
     def add(self, period: int) -> None:
+        """Fade the sums, and add the next period's cases."""
         history, cells = self._history, self._cells
         cases = history.between(period, period + 1)
         points = history.points[history.locations[cases]]
@@ -79,6 +83,12 @@ class Signals:
         self._sums *= self._fades[:, None]
         self._sums += np.array(counts)[:, None]
         self._totals = self._totals * self._fades + len(points)
+        # Half a year late, so that the season speaks of earlier years alone.
+        earlier = period - YEAR // 2
+        season, fade = earlier % YEAR, self._fades[-1] ** YEAR
+        cases = history.between(earlier, earlier + 1)
+        self._seasons[season] = fade * self._seasons[season] + cells.count(cases)
+        self._season_totals[season] = fade * self._season_totals[season] + len(history.days[cases])
 
     def shares(self, period: int) -> Floats:
         """Return (signals, cells) for `period`, which follows the last one added."""
@@ -91,7 +101,12 @@ class Signals:
             for start in (period - 1, period - YEAR)
         ]
         fresh = cells.count(lately, freshness) / (freshness.sum() or 1)
-        return np.vstack([*self._sums / self._totals[:, None], fresh, *plain])
+        return np.vstack([*self._sums / self._totals[:, None], fresh, self._season(period), *plain])
+
+    def _season(self, period: int) -> Floats:
+        """Return the cells' shares at about this time of earlier years."""
+        likeness = np.exp(2 * np.cos(2 * np.pi * (np.arange(YEAR) - period) / YEAR))
+        return _weighted(likeness, self._seasons) / (likeness @ self._season_totals or 1)
 
 
 class Blend:
@@ -128,4 +143,5 @@ class Blend:
 
 def _weighted(weights: Floats, shares: Floats) -> Floats:
     # A matrix product may round a cell by its position, and so part cells that should tie.
-    return (weights[:, None] * shares).sum(axis=0)
+    terms = (weight * row for weight, row in zip(weights, shares, strict=True) if weight)
+    return sum(terms, np.zeros(shares.shape[1]))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import NamedTuple
 
 import numpy as np
 
@@ -65,7 +64,8 @@ class History:
         return self.first_day + timedelta(period * DAYS)
 
 
-class Cells(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Cells:
     """Squares of `side` metres, and which of them holds each case of a history, or -1."""
 
     side: float

@@ -17,7 +17,13 @@ from dashboard.widgets.text import counted, say
 _MOST_DRAWN = 5000
 _CELLS = (25, 50, 100, 150, 200, 250, 500, 1000, 2000, 5000, 10_000)
 _SHARES = (0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20)
-_LINES = ["#1f6fd0", "#e08a1e", "#0f8a7a", "#c2408f", "#7d8794"]
+_LINES = {
+    OURS: (RULES[OURS], "#1f6fd0"),
+    "last_year_cells": ("Last year", "#e08a1e"),
+    "last_period_cells": (f"Last {DAYS} days", "#0f8a7a"),
+    "kde_rule_of_thumb": ("Heat map", "#c2408f"),
+    HINDSIGHT: ("Hindsight", "#7d8794"),
+}
 _MEASURES = (
     "Hit rate is the share of cases that fell in the flagged cells. PAI is how many times better "
     "that is than cells chosen at random. PEI compares it with the best choice in hindsight."
@@ -32,7 +38,7 @@ def show(scene: Scene) -> None:
     result = _run(scene)
     first, last = result.coming
     scene.headline(
-        f"{counted(len(result), 'square')} to watch from "
+        f"{counted(len(result), 'cell')} to watch from "
         f"{first.day} {first:%B} to {last.day} {last:%B %Y}"
     )
     _draw_map(scene, result)
@@ -44,7 +50,7 @@ def show(scene: Scene) -> None:
         for note in result.notes:
             say(note)
         if len(result) > _MOST_DRAWN:
-            say(f"The map shows the first {_MOST_DRAWN:,} squares.")
+            say(f"The map shows the first {_MOST_DRAWN:,} cells.")
     with scene.panel, st.expander("The measures, and each period", type="compact"):
         say(_MEASURES)
         _draw_periods(result.replay)
@@ -92,7 +98,7 @@ def _draw_map(scene: Scene, result: Backtest) -> None:
     )
     legend = (
         f'<div class="legend keys"><i style="background: rgb{fill}; border-radius: 0"></i>'
-        f"Where most reports are expected · {result.cell:,.0f} m squares</div>"
+        f"Where most reports are expected · {result.cell:,.0f} m cells</div>"
     )
     scene.draw_map([squares], tooltip="{label}", legend=legend)
 
@@ -106,29 +112,48 @@ def _draw_rules(replay: Replay) -> None:
 
 
 def _draw_curve(replay: Replay) -> None:
-    names = RULES | {HINDSIGHT: "Hindsight"}
-    curve = pd.DataFrame(replay.curve())[["area_share", *names]]
-    curve = curve.rename(columns=names | {"area_share": "Area flagged"})
-    # A square-root axis, since the decision lies in the first few percent.
-    x = {"field": "Area flagged", "type": "quantitative", "scale": {"type": "sqrt", "nice": False}}
-    x["axis"] = {"format": ".0%", "values": [0, 0.01, 0.02, 0.05, 0.1, 0.2]}
-    y = {"field": "Hit rate", "type": "quantitative", "axis": {"format": ".0%", "tickCount": 5}}
-    colour = {
-        "field": "Rule",
-        "type": "nominal",
-        "scale": {"domain": list(names.values()), "range": _LINES},
-        "legend": {"orient": "bottom", "title": None, "columns": 2, "labelLimit": 190},
-    }
-    rows = curve.melt("Area flagged", var_name="Rule", value_name="Hit rate")
-    lines = {
-        "mark": {"type": "line", "strokeWidth": 1.8, "point": {"size": 12}, "tooltip": True},
-        "encoding": {"x": x, "y": y, "color": colour},
+    curve = pd.DataFrame(replay.curve()).rename(columns={"area_share": "Area flagged"})
+    rows = curve.melt("Area flagged", list(_LINES), "Rule", "Hit rate")
+    names, colours = zip(*_LINES.values(), strict=True)
+    rows["Rule"] = rows["Rule"].map(dict(zip(_LINES, names, strict=True)))
+    shares = {"type": "quantitative", "format": ".1%"}
+    encoding = {
+        "x": {
+            "field": "Area flagged",
+            "type": "quantitative",
+            # The decision lies in the first few percent, which a square root spreads out.
+            "scale": {"type": "sqrt", "nice": False},
+            "axis": {
+                "format": ".0%",
+                "values": [0, 0.01, 0.02, 0.05, 0.1, 0.15],
+                "titlePadding": 4,
+            },
+        },
+        "y": {"field": "Hit rate", "type": "quantitative", "axis": {"format": ".0%"}},
+        "color": {
+            "field": "Rule",
+            "type": "nominal",
+            "scale": {"domain": names, "range": colours},
+            "legend": {"orient": "top", "title": None, "columns": 3, "symbolType": "stroke"},
+        },
+        # Wider, so that it still shows under a rule that does as well.
+        "strokeWidth": {
+            "condition": {"test": f"datum.Rule == '{names[0]}'", "value": 4},
+            "value": 1.5,
+        },
+        "tooltip": [
+            {"field": "Rule"},
+            {"field": "Area flagged"} | shares,
+            {"field": "Hit rate"} | shares,
+        ],
     }
     flagged = {
-        "mark": {"type": "rule", "strokeDash": [3, 3], "color": _LINES[-1]},
+        "mark": {"type": "rule", "strokeDash": [3, 3], "color": colours[-1]},
         "encoding": {"x": {"datum": replay.area_share, "type": "quantitative"}},
     }
-    st.vega_lite_chart(rows, {"layer": [flagged, lines]}, height=290)
+    st.vega_lite_chart(
+        rows, {"layer": [flagged, {"mark": "line", "encoding": encoding}]}, height=290
+    )
 
 
 def _draw_periods(replay: Replay) -> None:
