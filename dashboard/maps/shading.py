@@ -107,4 +107,6 @@ def name_layer(outlines: NDArray[Any], names: NDArray[Any], dark: bool) -> pydec
         if not shapely.intersects(box, taken).any():
             taken.append(box)
             rows.append({"at": spot.round(5).tolist(), "text": text})
-    return label_layer("names", rows, dark)
+    layer = label_layer("names", rows, dark)
+    layer.character_set = "auto"  # deck.gl would draw only ASCII.
+    return layer

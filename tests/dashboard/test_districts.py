@@ -10,7 +10,7 @@ from clustering.cases.options import Upload
 from dashboard.maps.shading import Shading
 from tests.dashboard.script import layer, switch, words
 
-MARKUP = "@@=<img src=x> **West**"
+MARKUP = "@@=<img src=x> **Höngg**"
 CASES = pd.DataFrame(
     {
         "longitude": [8.51, 8.52, 8.53, 8.58, 8.59, 8.49],
@@ -88,7 +88,9 @@ def test_one_extreme_district_does_not_wash_out_the_rest():
 def test_the_map_and_the_list_follow_each_other(visit, tmp_path):
     CASES.to_csv(tmp_path / "cases.csv", index=False)
     WARDS.to_file(tmp_path / "wards.gpkg")
-    visit.open("hotspots?tab=districts&basemap=none")
+    visit.open("?basemap=none")
+    visit.switch("Hotspots")
+    visit.page.locator(".st-key-tab").get_by_text("Districts").click()
     visit.shows("has the most cases per 1,000 population")
     visit.upload(tmp_path / "cases.csv")
     visit.shows("name no districts")
