@@ -109,8 +109,12 @@ class Boundary:
 
         def demerits(column: str) -> tuple[int, ...]:
             names = found[column]
-            worded = sum(not any(map(str.isdigit, name)) for name in names) > len(names) / 2
-            shared = len(names) < min(2, len(self.shapes)) or len(names) < most / 2
+            text = "".join(names)
+            worded = sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+            # Islands may share a name, but a number on many shapes is often only part of a code.
+            shared = len(names) < max(min(2, len(self.shapes)), most / 2) or (
+                not worded and len(names) < len(self.shapes) / 4
+            )
             return shared, column not in likely, not worded, column in self.amounts, -len(names)
 
         return sorted((column for column in found if found[column]), key=demerits)

@@ -138,6 +138,13 @@ def test_names_are_proposed(columns, names):
     assert list(read_boundary(frame(**columns)).names_at(PROBES[:2])) == names
 
 
+def test_a_census_files_name_digit_does_not_merge_its_block_groups():
+    shapes = [box(x, 0, x + 0.01, 0.01) for x in np.arange(12) / 100]
+    labels = [f"Group {group}, tract {tract}" for tract in range(6) for group in (1, 2)]
+    boundary = read_boundary(frame(shapes, NAME=[1, 2] * 6, GEO_ID=range(12), display=labels))
+    assert sorted(boundary.names()) == sorted(labels)
+
+
 @pytest.mark.parametrize(
     ("source", "words"),
     [
