@@ -11,6 +11,7 @@ from clustering.cases.projection import Projection
 from clustering.cases.values import NO_CATEGORY
 from clustering.hotspots.density import Grid
 from clustering.hotspots.study import Study
+from clustering.outputs.brief_heat import LEAST_ADDRESSES
 from clustering.spatial.kernels import Floats
 
 WIDTH, HEIGHT = 1000, 660
@@ -45,15 +46,19 @@ def lay_out(study: Study, top: Shapes, others: Shapes) -> list["Sheet"]:
     projection, places = study.cases.projection, top | others
     districts = list(study.boundary.in_metres(projection)) if study.boundary else []
     names = _district_middles(study)
-    low = np.quantile(study.locations, 0.002, axis=0, method="higher")
-    high = np.quantile(study.locations, 0.998, axis=0, method="lower")
+    # The outermost few cases are blank in the heat, and must not set the map's edge either.
+    outer = np.clip(LEAST_ADDRESSES / len(study.locations), 0.002, 0.05)
+    low = np.quantile(study.locations, outer, axis=0, method="higher")
+    high = np.quantile(study.locations, 1 - outer, axis=0, method="lower")
     body = shapely.MultiPoint([low, high]).envelope
     whole = shapely.GeometryCollection([body, *districts]).envelope
     # The whole boundary, unless the cases would shrink to a corner of it.
     held = [whole if whole.length < 2 * body.length else body, *places.values()]
     grids = [_fit(held, WIDTH, 1.1)]
-    if top and (close := _fit(list(top.values()), _CLOSE_UP, 1.3)).cell < 0.6 * grids[0].cell:
-        grids = [_fit(held, _OVERVIEW, 1.1), close]
+    if len(top) > 1:
+        close = _fit(list(top.values()), _CLOSE_UP, 1.3)
+        if close.cell < 0.6 * grids[0].cell:
+            grids = [_fit(held, _OVERVIEW, 1.1), close]
 
     sheets = [Sheet(grid, projection, districts) for grid in grids]
     near = {label: shape for label, shape in places.items() if sheets[-1].ground.covers(shape)}
@@ -163,7 +168,7 @@ def _district_middles(study: Study) -> Shapes:
         names, of_shape = np.unique(boundary.names(), return_inverse=True)
         codes = of_shape[boundary.locate(study.cases.lonlat)]
     elif written := study.cases.labels("district"):
-        names, codes = np.array(written[0], object), written[1]
+        names, codes = np.array(written[0], object), written[1].astype(np.intp)
     else:
         return {}
     counts = np.bincount(codes, minlength=len(names))

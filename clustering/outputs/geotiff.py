@@ -21,9 +21,11 @@ _DESCRIPTION, _PIXEL_SCALE, _TIE_POINT, _KEYS, _KEY_NUMBERS = 270, 33550, 33922,
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """The density of a study on a grid of bounded size. `notes` say what that bound cost."""
+    """A study's cases and a grid of bounded size for them. `notes` say what that bound cost."""
 
-    values: Floats
+    points: Floats
+    weights: Floats
+    radius: float
     grid: Grid
     projection: Projection
     description: str
@@ -35,20 +37,19 @@ class Raster:
         points, cases, notes = study.locations, study.cases, []
         weights = np.bincount(study.location_of_case, cases.weights).astype(float)
         widest = MAX_SIDE * radius / CELLS_PER_RADIUS
-        near = (np.abs(points - np.median(cases.xy, axis=0)) <= widest / 2).all(axis=1)
-        far = study.location_cases[~near].sum()
-        if np.ptp(points, axis=0).max() > widest and far <= _OUTLYING * len(cases):
-            points, weights = points[near], weights[near]
-            notes.append(f"Cases too far from the rest to fit on the density raster: {far:,}.")
-        if (extent := np.ptp(points, axis=0).max()) > widest:
+        if _extent(points) > widest:
+            near = (np.abs(points - np.median(cases.xy, axis=0)) <= widest / 2).all(axis=1)
+            if (far := study.location_cases[~near].sum()) <= _OUTLYING * len(cases):
+                points, weights = points[near], weights[near]
+                notes.append(f"Cases too far from the rest to fit on the density raster: {far:,}.")
+        if (extent := _extent(points)) > widest:
             radius = 10 * math.ceil(radius * extent / widest / 10)
             notes.append(f"The area is large, so the density raster's radius is {radius:,} m.")
         cell = radius / CELLS_PER_RADIUS
         grid = Grid.covering(points, cell, margin=radius + 2 * cell)
         unit = "Cases" if cases.weights is None else "Weight"
         description = f"{unit} per square km, under a quartic kernel of radius {radius:g} m."
-        values = density_grid(points, weights, grid, radius)
-        return cls(values, grid, cases.projection, description, tuple(notes))
+        return cls(points, weights, radius, grid, cases.projection, description, tuple(notes))
 
     def geotiff(self) -> bytes:
         """Return one band of compressed 32-bit floats."""
@@ -77,6 +78,11 @@ class Raster:
             tags.tagtype[tag] = kind
             tags[tag] = value
         file = io.BytesIO()
-        image = Image.fromarray(self.values[::-1].astype(np.float32))
+        values = density_grid(self.points, self.weights, grid, self.radius)
+        image = Image.fromarray(values[::-1].astype(np.float32))
         image.save(file, "TIFF", tiffinfo=tags, compression="tiff_adobe_deflate")
         return file.getvalue()
+
+
+def _extent(points: Floats) -> float:
+    return max(float(np.ptp(axis)) for axis in points.T)

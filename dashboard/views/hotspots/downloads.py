@@ -8,7 +8,9 @@ import streamlit as st
 from clustering.analysis import Analysis
 from clustering.errors import CaseheatError
 from clustering.outputs.features import features_file
+from clustering.outputs.geotiff import Raster
 from dashboard.inputs import inputs
+from dashboard.widgets.text import say
 
 _PLACES = (
     ("Places (CSV)", ".csv", "text/csv"),
@@ -35,11 +37,16 @@ def draw(analysis: Analysis) -> None:
         disabled=is_empty,
     )
     with st.popover("Export", disabled=is_empty):
+        if is_empty:
+            return
         for label, ending, kind in _PLACES:
             _offer(label, partial(_places, analysis, ending), f"places{ending}", kind)
         if analysis.boundary or analysis.all_cases.roles.district:
             _offer("Districts (CSV)", partial(_districts, analysis), "districts.csv", "text/csv")
-        _offer("Density (GeoTIFF)", partial(_density, analysis), "density.tif", "image/tiff")
+        raster = Raster.of(analysis.study, analysis.settings.heat_radius)
+        _offer("Density (GeoTIFF)", raster.geotiff, "density.tif", "image/tiff")
+        for note in raster.notes:
+            say(note)
 
 
 def _offer(label: str, make: Callable[[], bytes], name: str, kind: str) -> None:
@@ -58,9 +65,3 @@ def _places(analysis: Analysis, ending: str) -> bytes:
 
 def _districts(analysis: Analysis) -> bytes:
     return features_file(analysis.districts, "districts", ".csv")
-
-
-def _density(analysis: Analysis) -> bytes:
-    from clustering.outputs.geotiff import Raster
-
-    return Raster.of(analysis.study, analysis.settings.heat_radius).geotiff()
