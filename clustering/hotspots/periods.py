@@ -161,8 +161,8 @@ def _timeline(study: Study) -> Timeline:
     first, stop = STAGES.get(("covered", everything.digest), lambda: covered(everything, whole))
     start, last = np.array(study.days, "datetime64[D]")
     # A date that gives only the month stands for all of it.
-    tick = tick_of(everything)
-    end = (last.astype(f"datetime64[{tick}]") + np.timedelta64(1, tick)).astype(last.dtype)
+    tick = f"64[{tick_of(everything)}]"
+    end = (last.astype(f"datetime{tick}") + np.array(1, f"timedelta{tick}")).astype(last.dtype)
     notes = []
     if first > start:
         notes.append(f"The file is thin before {first}, so earlier cases are not compared.")

@@ -14,6 +14,9 @@ from clustering.hotspots.tally import Tally, Windows
 
 PAST = {"week": 52, "month": 12}
 WEEKLY_CASES = 50  # A quieter city is checked by the month, unless the week is asked for.
+# So many windows are tested that the far tail decides. It is made of the largest lumps, which are
+# larger than the dispersion says: by half, if their sizes are geometric.
+_FAR_TAIL = 1.5
 _EARLIER = slice(-1)
 
 
@@ -65,7 +68,7 @@ def _surges(history: CellHistory, middles: Keys, tests: int) -> Keys:
     """Return the middle cells of the windows that pass, among `tests` in all."""
     now, before = history.totals(middles, slice(-1, None)), history.totals(middles, _EARLIER)
     share, city = history.city[-1] / history.city.sum(), history.city[_EARLIER]
-    pooled = pooled_dispersion(history.sample()[:, _EARLIER], city)
+    pooled = 1 + _FAR_TAIL * (pooled_dispersion(history.sample()[:, _EARLIER], city) - 1)
     # A window's own dispersion can only count against it, so few need theirs worked out.
     likely = discoveries(chance_of_more(now, before, share, pooled), tests, FALSE_DISCOVERIES)
     middles, now, before = middles[likely], now[likely], before[likely]

@@ -64,7 +64,7 @@ def test_stepping_keeps_one_scale(part, town):
 def test_the_difference_names_its_periods(part, town):
     page = part(town, "Difference")
     next(box for box in page.selectbox if box.label == "From").select(1).run()
-    assert "655 cases in Dec 2023, against 560 in Feb 2023" in words(page)
+    assert "Dec 2023: 655 cases, against 560" in words(page)
     assert "Fewer or more cases per km²" in words(page)
 
 

@@ -16,6 +16,13 @@ _PARTS = {
 
 def show(scene: Scene) -> None:
     """Draw the tab."""
+
+    def start_anew() -> None:
+        st.session_state.pop("player", None)
+        # The camera may have flown to a chosen place, which the next part does not show.
+        if (choice := st.session_state.pop("time choice", None)) and choice.rank:
+            scene.camera.fit(scene.frame.dataset.cases.bounds)
+
     with scene.panel:
         part = st.pills(
             "Show",
@@ -24,6 +31,6 @@ def show(scene: Scene) -> None:
             required=True,
             label_visibility="collapsed",
             key="over time",
-            on_change=lambda: st.session_state.pop("player", None),
+            on_change=start_anew,
         )
         _PARTS[part](scene)

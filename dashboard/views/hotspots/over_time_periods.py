@@ -110,10 +110,8 @@ def draw_difference(scene: Scene) -> None:
     ticks = [f"{tiles.top * side:+,g}" if side else "0" for side in (-1, -0.5, 0, 0.5, 1)]
     title = "<b>Fewer or more cases per km²</b>"
     scene.draw_map([], tiles, legend=scale(title, difference_colours(scene.dark), ticks))
-    scene.headline(
-        f"{counted(heats.cases[after], 'case')} in {periods.spell(after)}, "
-        f"against {heats.cases[before]:,} in {periods.spell(before)}"
-    )
+    earlier, later = heats.cases[[before, after]]
+    scene.headline(f"{periods.spell(after)}: {counted(later, 'case')}, against {earlier:,}")
     baseline = "the city's change would give" if at_city_pace else f"in {periods.spell(before)}"
     meaning = f"Orange has more cases than {baseline}, and blue has fewer."
     say("Choose two different periods." if before == after else meaning, "lead")

@@ -73,7 +73,7 @@ def draw_patterns(scene: Scene) -> None:
     )
     if told := columns["pattern"][chosen - 1] if chosen else only:
         say(f"{told.capitalize()}: {PATTERNS[told][1].lower()}", "lead")
-    say("● is a period in which the place was denser than average, leaving chance aside.")
+    say("● is a period in which the place was hot: clearly denser than average.")
     _say_notes(patterns)
 
 
