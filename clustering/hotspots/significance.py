@@ -31,7 +31,9 @@ def judge(tally: Tally, windows: Windows, area: Area, rounded: bool = False) -> 
     A `rounded` or snapped location holds many addresses, and can pass by itself.
     """
     count, locations = int(tally.locations.sum()), windows.sums(tally.locations)
-    crowded = bdtrc(locations - 1, count, np.minimum(windows.sizes * _cell_share(tally, area), 1))
+    kinds, kind = np.unique(10 * locations + windows.sizes, return_inverse=True)  # Few differ.
+    chances = np.minimum(kinds % 10 * _cell_share(tally, area), 1)
+    crowded = bdtrc(kinds // 10 - 1, count, chances)[kind]
     tests = [crowded, _jointly(crowded, _busy_together(tally, windows, locations))]
     if rounded or is_snapped(tally):
         busy = _busy_alone(windows.sums(tally.cases), locations, tally.levels, rounded)
