@@ -1,7 +1,8 @@
 """What every estimator shares: validation, the index, ranked labels and prediction."""
 
+from copy import copy
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +10,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from clustering.errors import CaseheatError
+from clustering.estimators.lloyd import nearest_centres
 from clustering.spatial.index import Index, build_index
 from clustering.spatial.kernels import Floats, Ints, as_floats, look_up
+
+_PER_POINT = ("labels_", "point_labels_", "_points", "_row_point", "_summary", "_carried")
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
@@ -83,6 +87,35 @@ class Clusterer(ClusterMixin, BaseEstimator):
         totals = as_floats(np.bincount(bins, weights)[1:])
         sums = np.column_stack([np.bincount(bins, weights * values)[1:] for values in points.T])
         return np.append(self._store_ranked(sums / totals[:, None], totals), np.int32(-1))
+
+
+class Rule(NamedTuple):
+    """A point is in the cluster that `names` gives for the nearest of `centres`."""
+
+    centres: Floats
+    names: Ints
+
+
+class CentreClusterer(Clusterer):
+    """A clusterer that labels by the nearest centre, so that a fit can label points anywhere."""
+
+    _centres: Floats
+    _names: Ints
+
+    def rule(self) -> Rule:
+        """Return how this fit labels a point."""
+        return Rule(self._centres, self._names)
+
+    def without_points(self) -> Self:
+        """Return a copy that predicts alike, and is small enough to send to other processes."""
+        lean = copy(self)
+        for name in _PER_POINT:
+            vars(lean).pop(name, None)
+        return lean
+
+    def _label(self, points: Floats) -> Ints:
+        centres, names = self.rule()
+        return look_up(names, nearest_centres(points, centres))
 
 
 def check_number(

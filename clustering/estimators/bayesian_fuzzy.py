@@ -1,6 +1,7 @@
 """Bayesian fuzzy clustering (Glenn, Zare and Gader), in adaptive weighted blocks (Jing and Liu)."""
 
 from functools import partial
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from sklearn.utils import check_random_state
 from clustering.errors import CaseheatError
 from clustering.estimators import blocks
 from clustering.estimators.base import check_number
-from clustering.estimators.blocks import Weighted
+from clustering.estimators.blocks import Moments, Weighted
 from clustering.estimators.fuzzy import (
     Fit,
     FuzzyClusterer,
@@ -86,19 +87,50 @@ class BayesianFuzzy(FuzzyClusterer):
         """Return each row's membership of every cluster, of shape (n, k). A row adds up to 1."""
         return self._memberships(self._rows(X))
 
+    def reduce_blocks(self, whole: Weighted, seed: int) -> Weighted:
+        """Reduce consecutive blocks, a few at a time so that their summaries never pile up."""
+        points, weights = whole
+        length = max(block_length(self.block_size, len(points)), self.n_clusters)
+        m = self.m if self.m > 1 else 1.2  # Blocks take closed-form steps under either solver.
+        reduce = partial(
+            blocks.reduce_block, count=self.n_clusters, m=m, size=self._size(), seed=seed
+        )
+        starts = range(0, len(points), length)
+        merged: list[Weighted] = []
+        for first in range(0, len(starts), BLOCKS_AT_ONCE):
+            batch = starts[first : first + BLOCKS_AT_ONCE]
+            parts = (Weighted(points[a : a + length], weights[a : a + length]) for a in batch)
+            merged = [self.merge_blocks(merged + run_each(reduce, parts))]
+        return merged[0]
+
+    def merge_blocks(self, summaries: list[Weighted]) -> Weighted:
+        """Return one summary for several, each from `reduce_blocks` or from an earlier merge."""
+        return blocks.merge_summaries(summaries, self._size())
+
+    def fit_blocks(self, summary: Weighted, moments: Moments, seed: int) -> Self:
+        """Cluster the merged summary of blocks, under the prior of their rows' `moments`."""
+        self._summary, self._moments, self._seed = summary, moments, seed
+        self.n_features_in_ = summary.points.shape[1]
+        self._store_fit(self._fit_summary(), build_index(*summary))
+        return self
+
+    def draw_seed(self) -> int:
+        """Return the seed that all the blocks of one fit share."""
+        return int(check_random_state(self.random_state).randint(2**31))
+
     def _memberships(self, rows: Floats) -> Floats:
         return best_memberships(rows, self.cluster_centers_, self.m, self.alpha)
 
     def _cluster(self, index: Index) -> Ints:
         self._check(index)
         whole = Weighted(index.tree.points, index.tree.weights)
-        length = block_length(self.block_size, len(whole.points))
-        blocked = length < len(whole.points)
-        self._seed = int(check_random_state(self.random_state).randint(2**31))
+        blocked = block_length(self.block_size, len(whole.points)) < len(whole.points)
+        self._seed = self.draw_seed()
         self._moments = blocks.block_moments(whole)
-        self._summary = (
-            self._reduce(whole, length) if blocked else Weighted(*index.summary(self._size())[:2])
-        )
+        if blocked:
+            self._summary = self.reduce_blocks(whole, self._seed)
+        else:
+            self._summary = Weighted(*index.summary(self._size())[:2])
         fit = self._fit_summary()
         if len(self._summary.points) < len(whole.points):
             fit = fit.then(self._finish(index, fit.centres, 0 if blocked else self.max_iter))
@@ -106,30 +138,12 @@ class BayesianFuzzy(FuzzyClusterer):
 
     def _absorb(self, index: Index) -> None:
         block = Weighted(index.tree.points, index.tree.weights)
-        length = block_length(self.block_size, len(block.points))
-        summaries = [self._summary, self._reduce(block, length)]
-        self._summary = blocks.merge_summaries(summaries, self._size())
-        self._moments = blocks.merge_moments([self._moments, blocks.block_moments(block)])
-        self._store_fit(self._fit_summary(), build_index(*self._summary))
+        summary = self.merge_blocks([self._summary, self.reduce_blocks(block, self._seed)])
+        moments = blocks.merge_moments([self._moments, blocks.block_moments(block)])
+        self.fit_blocks(summary, moments, self._seed)
 
     def _size(self) -> int:
         return SAMPLER_ROWS if self.solver == "mcmc" else summary_size(self.n_clusters)
-
-    def _reduce(self, whole: Weighted, length: int) -> Weighted:
-        """Reduce consecutive blocks, a few at a time so that their summaries never pile up."""
-        points, weights = whole
-        size, length = self._size(), max(length, self.n_clusters)
-        m = self.m if self.m > 1 else 1.2  # Blocks take closed-form steps under either solver.
-        reduce = partial(
-            blocks.reduce_block, count=self.n_clusters, m=m, size=size, seed=self._seed
-        )
-        starts = range(0, len(points), length)
-        merged: list[Weighted] = []
-        for first in range(0, len(starts), BLOCKS_AT_ONCE):
-            batch = starts[first : first + BLOCKS_AT_ONCE]
-            parts = (Weighted(points[a : a + length], weights[a : a + length]) for a in batch)
-            merged = [blocks.merge_summaries(merged + run_each(reduce, parts), size)]
-        return merged[0]
 
     def _fit_summary(self) -> Fit:
         summary, count = self._summary, self.n_clusters

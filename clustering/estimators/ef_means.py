@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from clustering.estimators.base import Clusterer, check_number
+from clustering.estimators.base import CentreClusterer, Rule, check_number
 from clustering.estimators.evolve import evolve
-from clustering.estimators.lloyd import label_tree, nearest_centres, settle
+from clustering.estimators.lloyd import label_tree, settle
 from clustering.spatial.components import find_root, number_groups
 from clustering.spatial.index import Index, build_index
 from clustering.spatial.kernels import Floats, Ints, kernel, look_up
@@ -35,7 +35,7 @@ class Landscape(NamedTuple):
     passes: Floats  # The lowest density along each edge.
 
 
-class EFMeans(Clusterer):
+class EFMeans(CentreClusterer):
     """Find clusters of any shape, and their number (Shi and Jin's EF-means).
 
     Parameters
@@ -82,8 +82,8 @@ class EFMeans(Clusterer):
         self.small_labels_ = self._store_groups(groups, land.means, land.weights)[groups]
         return look_up(self.small_labels_, land.labels)
 
-    def _label(self, points: Floats) -> Ints:
-        return look_up(self.small_labels_, nearest_centres(points, self.small_centers_))
+    def rule(self) -> Rule:
+        return Rule(self.small_centers_, self.small_labels_)
 
 
 def survey(index: Index, alpha: float, seed: object) -> Landscape:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustering.estimators import fuzzy_sweep
-from clustering.estimators.base import Clusterer, check_cluster_count, check_number
-from clustering.estimators.lloyd import label_tree, nearest_centres
+from clustering.estimators.base import CentreClusterer, check_cluster_count, check_number
+from clustering.estimators.lloyd import label_tree
 from clustering.spatial.index import Index
 from clustering.spatial.kernels import Floats, Ints, as_floats, look_up
 
@@ -93,7 +93,7 @@ def block_length(block_size: float | None, distinct: int) -> int:
     return int(np.ceil(block_size * distinct))
 
 
-class FuzzyClusterer(Clusterer):
+class FuzzyClusterer(CentreClusterer):
     """What the fuzzy estimators share. A subclass adds `_absorb`, which takes in one more block."""
 
     n_clusters: int
@@ -141,6 +141,3 @@ class FuzzyClusterer(Clusterer):
         labels, totals = label_tree(index.tree, self._centres)
         self._names = self._store_ranked(self._centres, totals.weights, rank)
         return look_up(self._names, labels)
-
-    def _label(self, points: Floats) -> Ints:
-        return look_up(self._names, nearest_centres(points, self._centres))

@@ -7,14 +7,14 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from clustering.errors import CaseheatError
-from clustering.estimators.base import Clusterer, check_cluster_count, check_number
-from clustering.estimators.lloyd import label_tree, nearest_centres, seed_centres, settle
+from clustering.estimators.base import CentreClusterer, check_cluster_count, check_number
+from clustering.estimators.lloyd import label_tree, seed_centres, settle
 from clustering.spatial.assign import assign
 from clustering.spatial.index import Index
 from clustering.spatial.kernels import Floats, Ints, as_floats, look_up, run_each
 
 
-class KMeans(Clusterer):
+class KMeans(CentreClusterer):
     """Split the points into `n_clusters` groups with a low sum of squared distances.
 
     Parameters
@@ -59,17 +59,18 @@ class KMeans(Clusterer):
         self._names = self._store_ranked(self._centres, totals.weights, isinstance(self.init, str))
         return look_up(self._names, labels)
 
-    def _label(self, points: Floats) -> Ints:
-        return look_up(self._names, nearest_centres(points, self._centres))
-
 
 def first_centres(index: Index, count: int, init: str | ArrayLike, random_state: object) -> Floats:
     """Return the centres that `init` gives, or draw them from a summary of the index."""
-    shape = (count, index.points.shape[1])
-    if isinstance(init, str):
-        if init == "k-means++":
-            return _draw_centres(index, count, check_random_state(random_state))
-    elif (centres := as_floats(init)).shape == shape and np.isfinite(centres).all():
+    if isinstance(init, str) and init == "k-means++":
+        return _draw_centres(index, count, check_random_state(random_state))
+    return given_centres(init, (count, index.points.shape[1]))
+
+
+def given_centres(init: str | ArrayLike, shape: tuple[int, int]) -> Floats:
+    """Return `init` as centres, or refuse it."""
+    centres = as_floats([] if isinstance(init, str) else init)
+    if centres.shape == shape and np.isfinite(centres).all():
         return centres
     raise CaseheatError(f'init must be "k-means++" or finite centres of shape {shape}.')
 

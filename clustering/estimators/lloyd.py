@@ -1,11 +1,23 @@
 """Greedy k-means++ seeding and exact Lloyd steps, which several algorithms build on."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from clustering.spatial.assign import Totals, assign
 from clustering.spatial.index import build_index
 from clustering.spatial.kernels import Floats, Ints, kernel, look_up
 from clustering.spatial.tree import Tree
+
+
+class Farthest(NamedTuple):
+    """The points that lie farthest from their nearest centres, which are their `owners`."""
+
+    points: Floats
+    weights: Floats
+    owners: Ints
 
 
 def seed_centres(
@@ -19,17 +31,32 @@ def seed_centres(
 def settle(
     tree: Tree, centres: Floats, max_iter: int, tol: float, refill: bool = True
 ) -> tuple[Floats, int]:
-    """Return the centres after Lloyd steps, and the number of steps.
+    """Return the centres after Lloyd steps on a tree, and the number of steps.
 
     The steps end when the centres' squared moves add up to `tol` times the mean variance or less.
     A centre without points moves to a far point if `refill`, and otherwise stays.
     """
     limit = tol * tree.scatter[0] / tree.mass[0] / len(tree.axes)
+    farthest = partial(farthest_points, tree) if refill else None
+    return take_steps(partial(assign, tree), farthest, centres, max_iter, limit)
+
+
+def take_steps(
+    total: Callable[[Floats], Totals],
+    farthest: Callable[[Floats, int], Farthest] | None,
+    centres: Floats,
+    max_iter: int,
+    limit: float,
+) -> tuple[Floats, int]:
+    """Take Lloyd steps on points that may lie anywhere, until squared moves add up to `limit`.
+
+    `total` and `farthest` answer for all the points, as `assign` and `farthest_points` for a tree.
+    """
     steps = 0
     while steps < max_iter:
-        totals = assign(tree, centres)
-        if refill and not totals.weights.all():
-            totals = _refill(tree, centres, totals)
+        totals = total(centres)
+        if farthest and len(empty := np.flatnonzero(totals.weights == 0)):
+            _refill(centres, totals, empty, farthest(centres, len(empty)))
         moved = centres + totals.pulls / np.maximum(totals.weights, 1e-300)[:, None]
         # Rounding can leave a settled centre flickering in its last bits.
         still = np.abs(moved - centres).max() <= 4 * np.spacing(np.abs(centres).max())
@@ -37,6 +64,16 @@ def settle(
         if shift <= limit or still:
             break
     return centres, steps
+
+
+def farthest_points(tree: Tree, centres: Floats, count: int) -> Farthest:
+    """Return up to `count` points, the farthest from its centre first. Ties go by coordinates."""
+    labels, _ = label_tree(tree, centres)
+    squares = np.square(tree.points - centres[labels]).sum(axis=1)
+    count = min(count, len(squares))
+    far = np.flatnonzero(squares >= np.partition(squares, -count)[-count])
+    far = far[np.lexsort((*tree.points[far].T, -squares[far]))[:count]]
+    return Farthest(tree.points[far], tree.weights[far], labels[far])
 
 
 def label_tree(tree: Tree, centres: Floats) -> tuple[Ints, Totals]:
@@ -51,25 +88,17 @@ def nearest_centres(points: Floats, centres: Floats) -> Ints:
     return look_up(label_tree(index.tree, centres)[0], index.row_point)
 
 
-def _refill(tree: Tree, centres: Floats, totals: Totals) -> Totals:
-    """Hand each empty cluster one of the points that lie farthest from their centres."""
-    labels, _ = label_tree(tree, centres)
-    offsets = tree.points - centres[labels]
-    squares = np.einsum("ij,ij->i", offsets, offsets)
-    empty = np.flatnonzero(totals.weights == 0)[: len(squares)]
-    farthest = np.argpartition(squares, -len(empty))[: -len(empty) - 1 : -1]
-    members = np.bincount(labels, minlength=len(centres))
-    for centre, point in zip(empty, farthest, strict=True):
-        weight, owner = tree.weights[point], labels[point]
-        members[owner] -= 1
-        if members[owner]:
+def _refill(centres: Floats, totals: Totals, empty: Ints, farthest: Farthest) -> None:
+    """Hand each empty cluster one of the farthest points. A cluster left with none stays put."""
+    rounding = 1e-12 * totals.weights
+    for centre, point, weight, owner in zip(empty, *farthest, strict=False):
+        if totals.weights[owner] - weight > rounding[owner]:
             totals.weights[owner] -= weight
-            totals.pulls[owner] -= weight * offsets[point]
+            totals.pulls[owner] -= weight * (point - centres[owner])
         else:
             totals.pulls[owner] = 0
         totals.weights[centre] = weight
-        totals.pulls[centre] = weight * (tree.points[point] - centres[centre])
-    return totals
+        totals.pulls[centre] = weight * (point - centres[centre])
 
 
 @kernel

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from sklearn.utils import check_random_state
 
 from clustering.errors import CaseheatError
-from clustering.estimators.base import Clusterer, check_cluster_count, check_number
-from clustering.estimators.lloyd import label_tree, nearest_centres, seed_centres, settle
+from clustering.estimators.base import CentreClusterer, check_cluster_count, check_number
+from clustering.estimators.lloyd import label_tree, seed_centres, settle
 from clustering.estimators.search import search_centres
 from clustering.spatial.index import Index, build_index
 from clustering.spatial.kernels import Floats, Ints, look_up
@@ -28,7 +28,7 @@ SEARCHES = {
 }
 
 
-class RoughCMeans(Clusterer):
+class RoughCMeans(CentreClusterer):
     """Say which points are borderline (Zhou and others' fruit-fly rough C-means).
 
     A point belongs to the upper set of every centre within `ratio` times its least distance.
@@ -117,9 +117,6 @@ class RoughCMeans(Clusterer):
         self._points, self._row_point, self._centres = index.points, index.row_point, centres
         self._names = self._store_ranked(centres, totals.weights)
         return look_up(self._names, labels)
-
-    def _label(self, points: Floats) -> Ints:
-        return look_up(self._names, nearest_centres(points, self._centres))
 
     def _check(self, index: Index) -> str:
         """Refuse impossible settings, store `ratio_`, and return the name of the update."""

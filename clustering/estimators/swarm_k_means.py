@@ -4,15 +4,15 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from clustering.errors import CaseheatError
-from clustering.estimators.base import Clusterer, check_cluster_count, check_number
-from clustering.estimators.lloyd import label_tree, nearest_centres
+from clustering.estimators.base import CentreClusterer, check_cluster_count, check_number
+from clustering.estimators.lloyd import label_tree
 from clustering.estimators.proposals import RULES
 from clustering.estimators.search import OBJECTIVES, finish, search_centres, sum_distances
 from clustering.spatial.index import Index
-from clustering.spatial.kernels import Floats, Ints, look_up
+from clustering.spatial.kernels import Ints, look_up
 
 
-class SwarmKMeans(Clusterer):
+class SwarmKMeans(CentreClusterer):
     """Place `n_clusters` centres by the adaptive cuckoo search of Yang, Wang, Li, Wei and He.
 
     Parameters
@@ -63,9 +63,6 @@ class SwarmKMeans(Clusterer):
             self.objective_ = sum_distances(index.tree, self._centres, labels)
         self._names = self._store_ranked(self._centres, totals.weights)
         return look_up(self._names, labels)
-
-    def _label(self, points: Floats) -> Ints:
-        return look_up(self._names, nearest_centres(points, self._centres))
 
     def _check(self, index: Index) -> None:
         check_cluster_count(self.n_clusters, index)

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustering.spatial.kernels import Floats, Ints, kernel
 from clustering.spatial.ordering import KEY_BITS
-from clustering.spatial.tree import Axes, Tree, grow_tree
+from clustering.spatial.tree import Axes, Tree, axes_of, grow_tree
 
 
 class Summary(NamedTuple):
@@ -32,7 +32,7 @@ def summarise(tree: Tree, size: int) -> Summary:
     opened = widest[np.cumsum(added) < size]
     is_start = np.zeros(count + 1, np.bool_)
     _mark_openings(tree, opened, is_start)
-    return _merge_runs(tree, np.flatnonzero(is_start))
+    return merge_runs(tree.points, tree.weights, np.flatnonzero(is_start))
 
 
 def cell_level(tree: Tree, side: float) -> int:
@@ -46,15 +46,19 @@ def coarsen(tree: Tree, level: int) -> Tree:
     """Return a tree with one point for each occupied cell at `level`."""
     if level < 0:
         return tree
-    cells = tree.keys >> level
-    changes = np.flatnonzero(cells[1:] != cells[:-1]) + 1
-    return _merge_runs(tree, np.concatenate([[0], changes, [len(cells)]])).as_tree(tree)
+    return merge_runs(tree.points, tree.weights, run_starts(tree.keys >> level)).as_tree(tree)
 
 
-def _merge_runs(tree: Tree, starts: Ints) -> Summary:
+def run_starts(values: Ints) -> Ints:
+    """Return where each run of equal values starts, and then where the last one ends."""
+    return np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
+
+
+def merge_runs(points: Floats, weights: Floats, starts: Ints) -> Summary:
+    """Return the centroid and the weight of each run. `starts` ends with the number of points."""
     count = len(starts) - 1
-    summary = Summary(np.empty((count, len(tree.axes))), np.empty(count), starts)
-    _average_runs(tree.axes, tree.points, tree.weights, summary)
+    summary = Summary(np.empty((count, points.shape[1])), np.empty(count), starts)
+    _average_runs(axes_of(points), points, weights, summary)
     return summary
 
 
