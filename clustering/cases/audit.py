@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cases.conventions import Conventions
 from clustering.cases.options import Question
 from clustering.cases.projection import REACH
 from clustering.errors import CaseheatError
@@ -40,10 +42,37 @@ class Audit:
     questions: tuple[Question, ...] = ()  # Left open, without keeping the cases off the map.
 
 
-class Ledger:
-    """The first reason, if any, that each row of a table was left out for."""
+class Spread(NamedTuple):
+    """How many cases there are, and how many of them lie far from their median."""
 
-    def __init__(self, rows: int, malformed: int = 0) -> None:
+    cases: int = 0
+    far: int = 0
+    overseas: int = 0  # These are also far.
+
+    @classmethod
+    def of(cls, metres: Floats) -> "Spread":
+        return cls(len(metres), int((metres > STRAY_METRES).sum()), int((metres > 2 * REACH).sum()))
+
+    @property
+    def stray_metres(self) -> float:
+        """The distance beyond which the few are strays. If many are far, the file is regional."""
+        # A lost minus sign puts a row on another continent, and may strike more than 1% of them.
+        slips = self.overseas < 0.1 * self.cases or self.overseas == 1 < self.cases - 1
+        if self.far - slips * self.overseas < 0.01 * self.cases:
+            return STRAY_METRES
+        return 2 * REACH if slips else np.inf
+
+
+class Ledger:
+    """The first reason, if any, that each row of a table was left out for.
+
+    A table that comes with `settled` conventions is part of an archive, and may have no usable row.
+    """
+
+    def __init__(self, rows: int, malformed: int = 0, settled: Conventions | None = None) -> None:
+        self.conventions = settled or Conventions()
+        self.spread = Spread()
+        self._is_part = settled is not None
         self.verdicts = np.zeros(rows, np.uint8)  # Positions in `VERDICTS`.
         self._counts = dict.fromkeys(Reason, 0) | {Reason.MALFORMED: malformed}
         self.notes: list[str] = []
@@ -58,17 +87,10 @@ class Ledger:
 
     def rows(self) -> NDArray[np.intp]:
         """Return the numbers of the rows still in use, or refuse a source that has none."""
-        if len(used := np.flatnonzero(self.verdicts == 0)):
-            return used
-        causes = ", ".join(
-            f"{reason}: {count:,}" for reason, count in self.audit().excluded.items()
-        )
-        if not causes:
-            raise CaseheatError("There is a header but no rows; export the cases again.")
-        raise CaseheatError(
-            f"No row can be used ({causes}); check that each has a value for every column, "
-            "with coordinates as plain numbers such as 47.3769."
-        )
+        used = np.flatnonzero(self.verdicts == 0)
+        if not (len(used) or self._is_part):
+            raise nothing_usable(self.audit())
+        return used
 
     def audit(self) -> Audit:
         used = len(self.verdicts) - int(np.count_nonzero(self.verdicts))
@@ -77,11 +99,11 @@ class Ledger:
         return Audit(read, used, excluded, tuple(self.notes), tuple(self.questions))
 
 
-def find_strays(metres_from_median: Floats) -> NDArray[np.bool_]:
-    """Mark the few cases far from the rest. If many are far, the file is regional: keep them."""
-    # A lost minus sign puts a row on another continent, and may strike more than 1% of them.
-    strays = metres_from_median > 2 * REACH
-    if strays.mean() >= 0.1 and not strays.sum() == 1 < len(strays) - 1:
-        strays[:] = False
-    far = metres_from_median > STRAY_METRES
-    return far if (far & ~strays).mean() < 0.01 else strays
+def nothing_usable(audit: Audit) -> CaseheatError:
+    causes = ", ".join(f"{reason}: {count:,}" for reason, count in audit.excluded.items())
+    if not causes:
+        return CaseheatError("There is a header but no rows; export the cases again.")
+    return CaseheatError(
+        f"No row can be used ({causes}); check that each has a value for every column, "
+        "with coordinates as plain numbers such as 47.3769."
+    )

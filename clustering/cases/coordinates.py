@@ -11,7 +11,7 @@ from clustering.cases.pairs import Pairs, read_pairs
 from clustering.cases.projection import median_location, unwrap
 from clustering.cases.roles import Roles
 from clustering.cases.sources import GEOMETRY_X
-from clustering.cases.systems import WGS84, ask_for_crs, find_system
+from clustering.cases.systems import WGS84, System, ask_for_crs, find_system
 from clustering.cases.values import Mask
 from clustering.cases.vocabulary import names_say_lat_first, shifted_system
 from clustering.spatial.kernels import Floats, Ints
@@ -23,15 +23,12 @@ _NINES = tuple(sign * (10**digits - 1) for digits in range(3, 7) for sign in (1,
 
 def read_lonlat(
     table: pa.Table, roles: Roles, crs: str | None, lat_first: bool | None, ledger: Ledger
-) -> tuple[Floats, bool]:
-    """Return (n, 2) degrees for every row, and whether the latitude was written first.
-
-    The rows that have no place are entered in the ledger.
-    """
+) -> Floats:
+    """Return (n, 2) degrees for every row. Those that have no place are entered in the ledger."""
     names = tuple(name for name in (roles.x, roles.y, roles.point) if name)
-    columns = "the geometry" if GEOMETRY_X in names else " and ".join(map(repr, names))
+    conventions = ledger.conventions.about("coordinates")
     system = find_system(crs)
-    pairs = read_pairs(table, names, system.projected)
+    pairs = read_pairs(table, names, system.projected, conventions)
     if pairs.crs and not crs:
         system = find_system(pairs.crs)
     elif not crs and (shifted := shifted_system(names[0])):
@@ -40,26 +37,15 @@ def read_lonlat(
             f"give {shifted} as the coordinate system, or EPSG:4326 if it is not."
         )
     sample = _exclude_unplaced(pairs, ledger)
-    if (
-        system.projected
-        and GEOMETRY_X in set(table.column_names) - {*names}
-        and are_degrees(sample)
+    beside_geometry = GEOMETRY_X in set(table.column_names) - {*names}
+    if system.projected and conventions.settle(
+        "degrees", lambda: beside_geometry and are_degrees(sample)
     ):
         # The layer's system is that of its geometry, not of these columns.
-        system, pairs = WGS84, read_pairs(table, names, projected=False)
-
-    said = pairs.lat_first
-    # An x runs east. One that is named latitude may be a slip, or may mend a misnamed file.
-    if said is None and not roles.point and not names_say_lat_first(names):
-        said = False
-    used = settle_order(sample, system, said, lat_first, columns)
-    if lat_first is None and used != bool(said):
-        where = "off the globe, at sea or in Antarctica"
-        if system.projected or system.area:
-            where = f"outside the area of {system.name}"
-        ledger.notes.append(
-            f"The axes in {columns} have been swapped, since otherwise the cases would lie {where}."
-        )
+        system, pairs = WGS84, read_pairs(table, names, False, conventions.about("degrees"))
+    used = conventions.settle(
+        "order", lambda: _find_order(names, pairs.lat_first, lat_first, sample, system, ledger)
+    )
     lonlat = np.column_stack((pairs.second, pairs.first) if used else (pairs.first, pairs.second))
     if system.projected:  # A projection would wind such numbers round the globe.
         ledger.exclude(
@@ -71,7 +57,31 @@ def read_lonlat(
         lonlat = _convert(lonlat, system.to_wgs84)
     inside = (np.abs(lonlat[:, 0]) <= 180) & (np.abs(lonlat[:, 1]) <= 90)
     ledger.exclude(~inside, Reason.OUT_OF_RANGE)
-    return lonlat, used
+    return lonlat
+
+
+def _find_order(
+    names: tuple[str, ...],
+    said: bool | None,
+    chosen: bool | None,
+    sample: Floats,
+    system: System,
+    ledger: Ledger,
+) -> bool:
+    """Return whether the latitude is written first, and note it if that is not as `said`."""
+    columns = "the geometry" if GEOMETRY_X in names else " and ".join(map(repr, names))
+    # An x runs east. One that is named latitude may be a slip, or may mend a misnamed file.
+    if said is None and len(names) == 2 and not names_say_lat_first(names):
+        said = False
+    used = settle_order(sample, system, said, chosen, columns)
+    if chosen is None and used != bool(said):
+        where = "off the globe, at sea or in Antarctica"
+        if system.projected or system.area:
+            where = f"outside the area of {system.name}"
+        ledger.notes.append(
+            f"The axes in {columns} have been swapped, since otherwise the cases would lie {where}."
+        )
+    return used
 
 
 def _exclude_unplaced(pairs: Pairs, ledger: Ledger) -> Floats:
@@ -82,11 +92,11 @@ def _exclude_unplaced(pairs: Pairs, ledger: Ledger) -> Floats:
     ledger.exclude(equal[np.isin(pairs.first[equal], _ON_BOTH_AXES + _NINES)], Reason.PLACEHOLDER)
     # (0, 0) that has been through a projection comes out a hair away.
     ledger.exclude((np.abs(pairs.first) < 1e-6) & (np.abs(pairs.second) < 1e-6), Reason.PLACEHOLDER)
-    sample = _sample(pairs, ledger)
+    sample = ledger.conventions.settle("pairs", lambda: _sample(pairs, ledger))
     near = 1 if are_degrees(sample) else 10_000
     for axis, usual in zip((pairs.first, pairs.second), sample.T, strict=True):
         ledger.exclude(_stand_ins(axis, usual, near), Reason.PLACEHOLDER)
-    return _sample(pairs, ledger)
+    return ledger.conventions.settle("placed pairs", lambda: _sample(pairs, ledger))
 
 
 def _sample(pairs: Pairs, ledger: Ledger) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustering.cases.conventions import Conventions
 from clustering.cases.values import (
     Mask,
     as_text,
@@ -74,27 +75,37 @@ class Pairs:
         return np.isfinite(self.first) & np.isfinite(self.second)
 
 
-def read_pairs(table: pa.Table, names: tuple[str, ...], projected: bool) -> Pairs:
+def read_pairs(
+    table: pa.Table, names: tuple[str, ...], projected: bool, conventions: Conventions | None = None
+) -> Pairs:
     """Read the two columns that `names` gives, or the one."""
+    conventions = conventions or Conventions()
     if len(names) == 2:
-        return _read_axes(table[names[0]], table[names[1]], projected, None)
+        return _read_axes(table[names[0]], table[names[1]], projected, None, conventions)
     said = names_say_lat_first(names)
     written = as_text(table[names[0]])
     custom = True if said is None and not projected else said
-    first, second, said = _split(written, {"name": said, "custom": custom})
-    pairs = _read_axes(first, second, projected, said)
+    first, second, said = _split(written, {"name": said, "custom": custom}, conventions)
+    pairs = _read_axes(first, second, projected, said, conventions)
     blank = pairs.blank.copy()
     unsplit = written.filter(blank)
     blank[pairs.blank] = is_blank(unsplit) | fits(unsplit, _NO_POINT)
     cells = written.filter(~pairs.blank)[:1].to_pylist()
     srid = re.match(r"\s*SRID=(\d+);", "".join(cells), re.IGNORECASE)
-    return Pairs(pairs.first, pairs.second, blank, pairs.lat_first, srid[1] if srid else None)
+    crs = conventions.settle("srid", lambda: srid[1] if srid else "")
+    return Pairs(pairs.first, pairs.second, blank, pairs.lat_first, crs or None)
 
 
 def _read_axes(
-    first: pa.ChunkedArray, second: pa.ChunkedArray, projected: bool, said: bool | None
+    first: pa.ChunkedArray,
+    second: pa.ChunkedArray,
+    projected: bool,
+    said: bool | None,
+    conventions: Conventions,
 ) -> Pairs:
-    thousands = _thousands(first, second) if projected else ""
+    thousands = (
+        conventions.settle("thousands", lambda: _thousands(first, second)) if projected else ""
+    )
     read = partial(_read_axis, thousands=thousands)
     (a, no_a, a_north), (b, no_b, b_north) = run_each(read, (first, second))
     return Pairs(a, b, no_a | no_b, a_north > b_north if abs(a_north - b_north) > 0.25 else said)
@@ -131,7 +142,7 @@ def _read_axis(column: pa.ChunkedArray, thousands: str) -> tuple[Floats, Mask, f
 
 
 def _split(
-    text: pa.ChunkedArray, orders: dict[str, bool | None]
+    text: pa.ChunkedArray, orders: dict[str, bool | None], conventions: Conventions
 ) -> tuple[pa.ChunkedArray, pa.ChunkedArray, bool | None]:
     """Return each cell's halves, null where it has none, and the order of the commonest form."""
     waiting = np.flatnonzero(pc.not_equal(text, "").to_numpy())
@@ -146,7 +157,8 @@ def _split(
                 hit = halves.is_valid().to_numpy()
                 found.append((waiting[hit], halves.filter(hit).flatten(), lat_first))
                 waiting, cells = waiting[~hit], cells.filter(~hit)
-    usual = max(found, key=lambda form: len(form[0]))[2] if found else None
+    commonest = max(found, key=lambda form: len(form[0]))[2] if found else None
+    (usual,) = conventions.settle("form", lambda: (commonest,))
     places = np.full(len(text), -1)
     chunks: tuple[list, list] = ([], [])
     count = 0

@@ -82,16 +82,16 @@ def distances_from(centre: tuple[float, float], xy: Floats) -> Floats:
     return np.sqrt(across * across + up * up)
 
 
-def cover(projection: Projection, lonlat: Floats, xy: Floats) -> tuple[Projection, Floats]:
-    """Return `projection` and its `xy`, moved to the cases' middle if they lie beyond its reach."""
+def cover(projection: Projection, lonlat: Floats, xy: Floats) -> Projection:
+    """Return the `projection` of `xy`, moved to the cases' middle if they lie beyond its reach."""
     if distances_from((0, 0), xy).max() <= REACH:
-        return projection, xy
+        return projection
     middle = (xy.min(axis=0) + xy.max(axis=0)) / 2
     if np.isfinite(middle).all() and np.hypot(*middle) <= REACH:
         projection = Projection.near(*projection.to_lonlat(middle)[0])
         xy = projection.to_metres(lonlat)
         if distances_from((0, 0), xy).max() <= REACH:
-            return projection, xy
+            return projection
     raise CaseheatError(
         f"The cases are spread over more than {2 * REACH / 1000:,.0f} km, too far for true "
         "distances on one map; check the coordinate columns, or split the file by region."

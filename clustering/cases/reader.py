@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from clustering.cases.audit import Ledger, Reason, find_strays
+from clustering.cases.audit import Ledger, Reason, Spread
 from clustering.cases.coordinates import read_lonlat
 from clustering.cases.names import listed
+from clustering.cases.notes import Counted
 from clustering.cases.options import ReadOptions
 from clustering.cases.projection import REACH, Projection, cover, distances_from, median_location
 from clustering.cases.records import Cases, extend_digest
@@ -16,9 +17,12 @@ from clustering.cases.repeats import Repeats
 from clustering.cases.roles import assign_roles, probe_rows
 from clustering.cases.sources import Source, open_source
 from clustering.cases.times import TimeColumn, add_clock, read_times
-from clustering.cases.values import read_categories, read_numbers
+from clustering.cases.values import NO_CATEGORY, find_thousands, read_categories, read_numbers
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
+
+# The conventions that an archive checks on all its rows, or narrows for one pass.
+ROLES, MEDIAN, STRAY_LIMIT, PROJECTION = "roles", "median", "stray limit", "projection"
 
 
 def read_cases(source: Any, options: ReadOptions | None = None, **option_fields: Any) -> Cases:
@@ -32,16 +36,17 @@ def read_cases(source: Any, options: ReadOptions | None = None, **option_fields:
     return find_cases(open_source(source, options), options)
 
 
-def find_cases(source: Source, options: ReadOptions) -> Cases:
-    """Return the usable rows of an opened source."""
+def find_cases(source: Source, options: ReadOptions, ledger: Ledger | None = None) -> Cases:
+    """Return the usable rows of an opened source. A `ledger` may bring settled conventions."""
     table = source.table
-    ledger = Ledger(len(table), len(source.malformed))
+    ledger = ledger or Ledger(len(table), len(source.malformed))
+    settle = ledger.conventions.settle
     ledger.notes += source.notes
     ledger.rows()  # An empty table is refused before its columns are judged.
 
     crs = options.crs or source.crs
-    roles = assign_roles(table, options, crs)
-    lonlat, _ = read_lonlat(table, roles, crs, options.lat_first, ledger)
+    roles = settle(ROLES, lambda: assign_roles(table, options, crs))
+    lonlat = read_lonlat(table, roles, crs, options.lat_first, ledger)
     weights = _read_weights(table, roles.weight, ledger) if roles.weight else None
     median, projection, lonlat, xy = _place(lonlat, options.keep_strays, ledger)
     rows = ledger.rows()
@@ -50,14 +55,13 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
         options = replace(options, day_first=opened.day_first)
     closed = _read_times(table, (roles.closed,) if roles.closed else (), options, median, ledger)
     if roles.closed and closed and closed.has_hour is None:
-        names = add_clock(probe_rows(table), roles.closed)
+        date = roles.closed
+        names = settle("closing clock", lambda: add_clock(probe_rows(table), date))
         if len(names) > 1 and not set(names) & set(roles.time):
             closed = _read_times(table, names, options, median, ledger)
     if opened and opened.values is not None and (undated := np.isnat(opened.values).sum()):
-        ledger.notes.append(
-            f"Cases with no readable date: {undated:,}. "
-            "They are on the map unless dates are filtered."
-        )
+        rest = ". They are on the map unless dates are filtered."
+        ledger.notes.append(Counted.of("Cases with no readable date: ", undated, rest))
     labels, codes = read_categories(table[roles.category], rows) if roles.category else ((), None)
     cases = Cases(
         digest=extend_digest(source.digest, options),
@@ -69,7 +73,7 @@ def find_cases(source: Source, options: ReadOptions) -> Cases:
         projection=projection,
         time_precision=opened.precision if opened else None,
         time_zone=opened.zone if opened else None,
-        category_names=labels,
+        category_names=labels or (NO_CATEGORY,) * bool(roles.category),
         rows=rows,
         xy=xy,
         lonlat=lonlat,
@@ -86,12 +90,14 @@ def _place(
     lonlat: Floats, keep_strays: bool, ledger: Ledger
 ) -> tuple[tuple[float, float], Projection, Floats, Floats]:
     """Leave out the strays. Return the median, the projection, and the others in both units."""
-    rows = ledger.rows()
+    rows, settle = ledger.rows(), ledger.conventions.settle
     lonlat = lonlat.take(rows, axis=0)
-    median = median_location(lonlat)
-    projection = Projection.near(*median)
-    xy = projection.to_metres(lonlat)
-    strays = find_strays(distances_from(tuple(projection.to_metres(median)[0]), xy))
+    median = settle(MEDIAN, lambda: median_location(lonlat))
+    nearest = Projection.near(*median)
+    xy = nearest.to_metres(lonlat)
+    metres = distances_from(tuple(nearest.to_metres(median)[0]), xy)
+    ledger.spread = Spread.of(metres)
+    strays = metres > settle(STRAY_LIMIT, lambda: ledger.spread.stray_metres)
     if keep_strays:
         strays &= distances_from((0, 0), xy) > REACH
         if strays.any():
@@ -102,14 +108,16 @@ def _place(
     if strays.any():
         ledger.exclude(rows[strays], Reason.STRAY)
         lonlat, xy = lonlat.compress(~strays, axis=0), xy.compress(~strays, axis=0)
-    projection, xy = cover(projection, lonlat, xy)
-    return median, projection, lonlat, xy
+    projection = settle(PROJECTION, lambda: cover(nearest, lonlat, xy))
+    return median, projection, lonlat, xy if projection == nearest else projection.to_metres(lonlat)
 
 
 def _read_weights(table: pa.Table, name: str, ledger: Ledger) -> Floats:
-    weights, _ = read_numbers(table[name])
+    conventions = ledger.conventions.about("weights")
+    thousands = conventions.settle("thousands", lambda: find_thousands(table[name]))
+    weights, _ = read_numbers(table[name], thousands)
     usable = np.isfinite(weights) & (weights >= 0)
-    if not (usable & (weights > 0))[ledger.rows()].any():
+    if not conventions.seen("positive", (usable & (weights > 0))[ledger.rows()].any()):
         raise CaseheatError(f"{name!r} holds no positive numbers; choose another weight column.")
     ledger.exclude(~usable, Reason.NO_WEIGHT)
     return weights
@@ -125,14 +133,14 @@ def _read_times(
     """Return the times of the rows in use. If none has one, tell the ledger why."""
     if not names:
         return None
-    column, rows = (
-        read_times(table, names, options.day_first, options.time_zone, location),
-        ledger.rows(),
-    )
+    conventions, rows = ledger.conventions.about(names), ledger.rows()
+    column = read_times(table, names, options.day_first, options.time_zone, location, conventions)
     ledger.notes += [note for note in column.notes if note not in ledger.notes]
     if column.question:
         ledger.questions = ledger.questions or [column.question]
-    elif column.values is None or np.isnat(values := column.values[rows]).all():
+    elif column.values is None or not conventions.seen(
+        "dated case", not np.isnat(values := column.values[rows]).all()
+    ):
         ledger.notes.append(
             f"No date in {listed(list(names))} can be read; "
             "choose another column, or write them as 2024-03-31."

@@ -63,6 +63,13 @@ def thousands_mark(text: pa.ChunkedArray) -> str | None:
     return shown[0] if len(shown) == 1 else None
 
 
+def find_thousands(column: pa.ChunkedArray) -> str | None:
+    """Return the `thousands_mark` of a column as it was written."""
+    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+        return None
+    return thousands_mark(tidy(pa.chunked_array([as_text(column).unique()])))
+
+
 def read_numbers(column: pa.ChunkedArray, thousands: str | None = None) -> tuple[Floats, Mask]:
     """Return the numbers, NaN where there is none, and which cells were blank.
 

@@ -4,19 +4,22 @@ import logging
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from clustering.errors import CaseheatError
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
+Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # A step's label, its finished tasks, and all of them.
 
 ANSWER_SECONDS = 3  # For a scheduler to answer, and then for it to have a worker.
 RESTART_SECONDS = 20  # For a worker to come back once all have gone.
+_FAN_IN = 8
 _WORKER_BYTES = 2 * 10**9
 _LOOPBACK = "127.0.0.1"
 
@@ -31,31 +34,61 @@ class Session:
 
     def wait(self, futures: Sequence["Future"], label: str) -> None:
         """Return when all have finished. The first failure cancels the rest, and is raised."""
-        shown, pause = -1, 0.001
+        self._drain(list(futures), label)
+
+    def gather(self, futures: Sequence["Future"], label: str) -> list[Any]:
+        """Wait for small results, and bring them here in order."""
+        self.wait(futures, label)
+        return self._fetch(list(futures))
+
+    def merge(
+        self, futures: Sequence["Future"], merge: Callable[[list[Any]], Result], label: str
+    ) -> Result:
+        """Return the results, merged on the workers in a tree that depends on their number alone.
+
+        A result that the caller holds no future of is forgotten as soon as it has been merged.
+        """
+        pending, merged = list(futures), []
+        while len(futures) > 1 or not merged:
+            groups = [list(futures[at : at + _FAN_IN]) for at in range(0, len(futures), _FAN_IN)]
+            futures = merged = self.client.map(merge, groups, pure=False, priority=1)
+        del groups
+        self._drain(pending, label, futures[0])
+        return self._fetch(merged)[0]
+
+    def _drain(self, pending: list["Future"], label: str, last: "Future | None" = None) -> None:
+        """Take the futures off the list as they finish, and then wait for the `last`."""
+        total, shown = len(pending), -1
         checked = staffed = time.monotonic()
         while True:
-            states = [future.status for future in futures]
-            if "cancelled" in states or self.client.status != "running":
-                raise self._lost()
-            if "error" in states:
-                error = futures[states.index("error")].exception()
-                self.client.cancel(list(futures))
-                raise _explain(error, label) from error
-            if (done := states.count("finished")) != shown:
-                self._progress(label, shown := done, len(futures))
-            if done == len(futures):
+            pending[:] = [future for future in pending if future.status != "finished"]
+            awaited = pending or ([last] if last and last.status != "finished" else [])
+            if (done := total - len(pending)) != shown and (done < total or not awaited):
+                self._progress(label, shown := done, total)
+            if not awaited:
                 return
-            time.sleep(pause := min(1.2 * pause, 0.05))
+            self._raise_failure(awaited, label)
+            with suppress(TimeoutError, CancelledError):
+                awaited[-1].exception(timeout=0.1)
             if time.monotonic() > checked + 1:
                 checked = time.monotonic()
                 staffed = checked if self._workers() else staffed
                 if checked > staffed + RESTART_SECONDS:
                     raise self._unstaffed()
 
-    def gather(self, futures: Sequence["Future"], label: str) -> list[Any]:
-        """Wait for small results, and bring them here in order."""
-        self.wait(futures, label)
-        return self.client.gather(list(futures))
+    def _raise_failure(self, futures: list["Future"], label: str) -> None:
+        if self.client.status != "running" or any(future.cancelled() for future in futures):
+            raise self._lost()
+        if failed := next((future for future in futures if future.status == "error"), None):
+            error = failed.exception()
+            self.client.cancel(futures)
+            raise _explain(error, label)
+
+    def _fetch(self, futures: list["Future"]) -> list[Any]:
+        try:
+            return self.client.gather(futures)
+        except (OSError, CancelledError):
+            raise self._lost() from None
 
     def check(self) -> None:
         """Refuse a scheduler that could not run a task, rather than wait for ever."""
@@ -129,16 +162,22 @@ def connect(scheduler: str, progress: Progress | None = None) -> Iterator[Sessio
 
 def _start_cluster(stack: ExitStack) -> str:
     """Start a worker for each core that has memory enough, and return the scheduler's address."""
+    from dask import config
     from dask.system import CPU_COUNT
     from distributed import LocalCluster
     from distributed.system import MEMORY_LIMIT
 
     workers = max(1, min(CPU_COUNT, MEMORY_LIMIT // _WORKER_BYTES))
     threads = str(CPU_COUNT // workers)
+    # Dask opens a web port for each process even with no dashboard. These serve nothing.
+    stack.enter_context(
+        config.set({f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")})
+    )
     with _interrupts_held():
         cluster = LocalCluster(
             host=_LOOPBACK,
             dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
             n_workers=workers,
             threads_per_worker=1,  # One partition at a time. The kernels have their own threads.
             memory_limit=MEMORY_LIMIT // workers,
@@ -146,6 +185,7 @@ def _start_cluster(stack: ExitStack) -> str:
             silence_logs=logging.CRITICAL + 1,
         )
         stack.enter_context(cluster)
+    cluster.loop.add_callback(cluster.scheduler.http_server.stop)
     return cluster.scheduler_address
 
 

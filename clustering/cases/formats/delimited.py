@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -23,40 +24,45 @@ from clustering.cases.names import matches
 from clustering.errors import CaseheatError
 
 Uneven = list[arrow_csv.InvalidRow]
-_BLOCK = 1 << 22
+LONGEST_ROW = 1 << 22
 
 
 def read_delimited(text: bytes, dialect: Dialect) -> Part:
     """Read a whole file of UTF-8, whose end may be a footer or a row that was cut off."""
-    end, cut, notes = _find_end(text, dialect)
+    end, cut, notes = find_end(text, dialect)
     table, malformed = parse_rows(text, dialect, dialect.start, end)
     return Part(drop_unused(table), malformed=malformed + cut, notes=dialect.notes + notes)
 
 
 def parse_rows(
-    text: bytes, dialect: Dialect, start: int = 0, end: int | None = None
+    text: bytes, dialect: Dialect, start: int = 0, end: int | None = None, only: Sequence[str] = ()
 ) -> tuple[pa.Table, tuple[str, ...]]:
-    """Split whole rows of valid UTF-8. Those with the wrong number of fields come back as text."""
+    """Split whole rows of valid UTF-8. Those with the wrong number of fields come back as text.
+
+    `only` names the columns to keep, if not all.
+    """
     rows = pa.py_buffer(text)[start:end]
     quoted = text.find(b'"', start, end) >= 0
-    if quoted and not _quotes_close(rows, dialect.delimiter):
+    if quoted and not quotes_close(rows, dialect.delimiter):
         raise CaseheatError(
             'A quotation mark (") opens a value and never closes it, so the rows cannot be '
             "told apart; check that the file is complete, or export it again."
         )
-    table, uneven = _parse(rows, dialect, quoted)
+    table, uneven = _parse(rows, dialect, quoted, only)
     if dialect.ragged:
-        table, uneven = _pad(table, uneven, dialect)
+        table, uneven = _pad(table, uneven, dialect, only)
     malformed = (row.text for row in uneven if row.text.strip(f'{dialect.delimiter} \t"'))
     return drop_filler(table), tuple(malformed)
 
 
-def _pad(table: pa.Table, uneven: Uneven, dialect: Dialect) -> tuple[pa.Table, Uneven]:
+def _pad(
+    table: pa.Table, uneven: Uneven, dialect: Dialect, only: Sequence[str]
+) -> tuple[pa.Table, Uneven]:
     """Put the short rows back in their places, with the empty fields that they left out."""
-    width = table.num_columns
+    width = len(dialect.names)
     short = [row for row in uneven if 1 < row.actual_columns < width]
     text = "\n".join(row.text + dialect.delimiter * (width - row.actual_columns) for row in short)
-    padded, _ = _parse(pa.py_buffer(text.encode()), dialect, quoted=True)
+    padded, _ = _parse(pa.py_buffer(text.encode()), dialect, True, only)
     numbers = np.arange(1, len(table) + len(uneven) + 1)
     whole = np.setdiff1d(numbers, [row.number for row in uneven], assume_unique=True)
     order = np.argsort(np.append(whole, [row.number for row in short]))
@@ -64,9 +70,11 @@ def _pad(table: pa.Table, uneven: Uneven, dialect: Dialect) -> tuple[pa.Table, U
     return pa.concat_tables([table, padded]).take(order), others
 
 
-def _parse(rows: pa.Buffer, dialect: Dialect, quoted: bool) -> tuple[pa.Table, Uneven]:
+def _parse(
+    rows: pa.Buffer, dialect: Dialect, quoted: bool, only: Sequence[str]
+) -> tuple[pa.Table, Uneven]:
     types = dict.fromkeys(dialect.names, pa.string())
-    as_text = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
+    as_text = arrow_csv.ConvertOptions(column_types=types, check_utf8=False, include_columns=only)
     uneven: Uneven = []
 
     def skip(row: arrow_csv.InvalidRow) -> str:
@@ -76,7 +84,7 @@ def _parse(rows: pa.Buffer, dialect: Dialect, quoted: bool) -> tuple[pa.Table, U
     # Only a file that needs it pays for the Python callback, which keeps to one thread.
     for handler in (None, skip):
         reading = arrow_csv.ReadOptions(
-            use_threads=handler is None, block_size=_BLOCK, column_names=dialect.names
+            use_threads=handler is None, block_size=LONGEST_ROW, column_names=dialect.names
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=dialect.delimiter, newlines_in_values=quoted, invalid_row_handler=handler
@@ -87,11 +95,12 @@ def _parse(rows: pa.Buffer, dialect: Dialect, quoted: bool) -> tuple[pa.Table, U
             continue
         return table, uneven
     raise CaseheatError(
-        f"A row is over {_BLOCK >> 20} MB long; export the cases again without the longest column."
+        f"A row is over {LONGEST_ROW >> 20} MB long; "
+        "export the cases again without the longest column."
     )
 
 
-def _quotes_close(rows: pa.Buffer, delimiter: str) -> bool:
+def quotes_close(rows: pa.Buffer, delimiter: str) -> bool:
     # A quote that is never closed swallows the rows after it, and Arrow accepts that silently.
     # A field is bare, or properly quoted, or sloppily quoted within one line.
     ends = rf"\x{ord(delimiter):02x}\r\n"
@@ -100,7 +109,7 @@ def _quotes_close(rows: pa.Buffer, delimiter: str) -> bool:
     return pc.match_substring_regex(one_value(rows), rf"\A{field}(?:[{ends}]{field})*\z")[0].as_py()
 
 
-def _find_end(text: bytes, dialect: Dialect) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
+def find_end(text: bytes, dialect: Dialect) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
     """Return where the whole rows end, the text of a last row that was cut off, and notes."""
     lines = text[max(dialect.start, len(text) - (1 << 16)) :].splitlines(keepends=True)
     if len(text) - dialect.start > 1 << 16:

@@ -14,7 +14,7 @@ from clustering.cases.formats.dialect import PREFIX, find_dialect
 from clustering.cases.formats.encodings import to_utf8
 from clustering.cases.formats.json_records import STARTS_AS_JSON, find_records
 from clustering.cases.formats.packing import gunzip, unzip
-from clustering.cases.formats.parquet import read_parquet
+from clustering.cases.formats.parquet import MAGIC, read_parquet
 from clustering.cases.formats.parts import Allowance, NoTable, Part, Sheet, unrelated
 from clustering.cases.formats.workbooks import check_extent, find_worksheets
 from clustering.cases.names import listed
@@ -79,7 +79,7 @@ def find_sheets(
         return find_worksheets(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         return find_worksheets(data)
-    if data.startswith(b"PAR1\x15"):
+    if data.startswith(MAGIC):
         return [Sheet("", partial(read_parquet, data, allowance))]
     if data.startswith(layers.SQLITE):
         return layers.find_geopackage_layers(data)
@@ -87,21 +87,30 @@ def find_sheets(
         if file.name.lower().endswith((".shx", ".sbn", ".sbx")):  # These begin as a .shp does.
             raise unrelated("only the index of a shapefile")
         return [layers.shapefile_layer("", {".shp": data} | file.sidecars, encoding)]
-    for magic, what in _UNRELATED.items():
-        if re.match(magic, data, re.DOTALL):
-            raise unrelated(what)
+    check_related(data)
     return _find_in_text(data, encoding)
 
 
-def _find_in_text(data: bytes, encoding: str | None) -> list[Sheet]:
-    text, notes = to_utf8(data, encoding)
-    prefix = text[:PREFIX]
+def check_related(data: bytes) -> None:
+    """Refuse a file that begins as a known format that holds no table."""
+    for magic, what in _UNRELATED.items():
+        if re.match(magic, data, re.DOTALL):
+            raise unrelated(what)
+
+
+def check_text(prefix: bytes) -> None:
+    """Refuse a file whose first UTF-8 could be neither delimited text nor JSON."""
     if not prefix.strip(b"\xef\xbb\xbf \t\r\n,;"):
         raise NoTable("The file is empty; choose one with a header and a row per case.")
     if len(re.findall(rb"[\0-\x08\x0e-\x19]", prefix[:4096])) > len(prefix[:4096]) / 50:
         raise unrelated("not text or any known kind of table")
     if re.match(_MARKUP, prefix[:4096]):
         raise unrelated("a web page or XML, perhaps a portal's error or sign-in page")
+
+
+def _find_in_text(data: bytes, encoding: str | None) -> list[Sheet]:
+    text, notes = to_utf8(data, encoding)
+    check_text(prefix := text[:PREFIX])
     if STARTS_AS_JSON.match(prefix):
         sheets = find_records(text)
     else:

@@ -8,6 +8,7 @@ from itertools import islice
 import pyarrow as pa
 
 from clustering.cases.formats.parts import unrelated
+from clustering.cases.notes import Counted
 from clustering.errors import CaseheatError
 
 # Each further candidate makes short samples likelier to be misjudged.
@@ -108,7 +109,9 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
         raise CaseheatError(f"The file is not {encoding} text; choose another encoding.") from None
     notes = describe(encoding)
     if lost:
-        notes += (f"{lost:,} characters are not valid {encoding} and are shown as \ufffd.",)
+        notes += (
+            Counted.of("", lost, f" characters are not valid {encoding} and are shown as \ufffd."),
+        )
     return recoded.getvalue(), notes
 
 

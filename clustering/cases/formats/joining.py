@@ -8,6 +8,7 @@ import pyarrow as pa
 from clustering.cases.formats.columns import name_apart
 from clustering.cases.formats.parts import Part, check_columns
 from clustering.cases.names import listed, words
+from clustering.cases.notes import Counted, attribute
 from clustering.cases.options import NeedsAnswer, Question
 from clustering.errors import CaseheatError
 
@@ -37,7 +38,11 @@ def flatten(part: Part) -> Part:
     xy[np.abs(xy) > 1e300] = np.nan  # How a shapefile marks a missing point.
     notes = part.notes
     if others := np.count_nonzero(present & ~single):
-        notes += (f"{others:,} of the geometries are not points, so they give no coordinates.",)
+        notes += (
+            Counted.of(
+                "", int(others), " of the geometries are not points, so they give no coordinates."
+            ),
+        )
     names = name_apart([GEOMETRY_X, GEOMETRY_Y, *part.table.column_names])
     columns = [*part.table.columns, *(pa.array(axis, from_pandas=True) for axis in xy)]
     return replace(part, table=pa.table(columns, names[2:] + names[:2]), notes=notes)
@@ -52,15 +57,22 @@ def join(parts: Named, crs: str | None) -> Part:
     for name, part in parts:
         twins = (n for n, p in kept if p.table.equals(part.table) and p.crs == part.crs)
         if len(part.table) and (twin := next(twins, None)) is not None:
-            notes.append(f"{name!r} holds the same rows as {twin!r}, so they are counted once.")
+            notes.append(describe_twin(name, twin))
         else:
             kept.append((name, part))
-    for note in dict.fromkeys(note for _, part in kept for note in part.notes):
-        owners = [name for name, part in kept if note in part.notes]
-        notes.append(note if len(owners) == len(kept) else f"{listed(owners)}: {note}")
+    notes += attribute([(name, part.notes) for name, part in kept])
     malformed = tuple(row for _, part in kept for row in part.malformed)
     kept = _to_one_system([pair for pair in kept if len(pair[1].table)] or kept[:1], crs, notes)
-    return Part(_stack(kept, notes), None, kept[0][1].crs, malformed, tuple(notes))
+    return Part(stack(kept, notes), None, kept[0][1].crs, malformed, tuple(notes))
+
+
+def describe_twin(name: str, twin: str) -> str:
+    return f"{name!r} holds the same rows as {twin!r}, so they are counted once."
+
+
+def column_key(name: str) -> str:
+    """Return what the spellings of one column in several files have in common."""
+    return words(name).replace(" ", "") or name
 
 
 def _to_one_system(parts: Named, declared: str | None, notes: list[str]) -> Named:
@@ -107,13 +119,13 @@ def _to_one_system(parts: Named, declared: str | None, notes: list[str]) -> Name
     return moved
 
 
-def _stack(parts: Named, notes: list[str]) -> pa.Table:
+def stack(parts: Named, notes: list[str]) -> pa.Table:
     """Match columns by name, whatever its case and punctuation, under the first spelling met."""
     spellings: dict[str, str] = {}
     tables = []
     for _, part in parts:
         written = part.table.column_names
-        keys = [words(name).replace(" ", "") or name for name in written]
+        keys = [column_key(name) for name in written]
         alike = len(set(keys)) < len(keys)
         keys = [n if alike and keys.count(k) > 1 else k for k, n in zip(keys, written, strict=True)]
         tables.append(dict(zip(keys, part.table.columns, strict=True)))

@@ -13,7 +13,7 @@ from clustering.cases.formats.parts import Allowance, intact
 from clustering.errors import CaseheatError
 
 _USUAL_RATIO = 40  # A file that grows more than this is measured before it takes any more memory.
-_GZIP_ERRORS: tuple[Any, ...] = (OSError, EOFError, isal_zlib.error)
+GZIP_ERRORS: tuple[Any, ...] = (OSError, EOFError, isal_zlib.error)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 
 
@@ -21,7 +21,7 @@ def gunzip(data: bytes, allowance: Allowance) -> bytes:
     unpacked, size = io.BytesIO(), 0
     # ISA-L is over twice as fast as zlib, and unpacking takes longer than parsing.
     with (
-        intact("gzip file", *_GZIP_ERRORS),
+        intact("gzip file", *GZIP_ERRORS),
         igzip.open(io.BytesIO(data)) as file,
     ):
         while block := file.read(1 << 20):

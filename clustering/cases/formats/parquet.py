@@ -8,28 +8,34 @@ from clustering.cases.formats.columns import from_arrow, to_table
 from clustering.cases.formats.parts import Allowance, Part, check_columns, check_crs, intact
 from clustering.errors import CaseheatError
 
+MAGIC = b"PAR1\x15"
+ERRORS = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
+
 
 def read_parquet(data: bytes, allowance: Allowance) -> Part:
-    errors = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
-    with intact("Parquet file", *errors):
-        table = _unpack(data, allowance)
-        geo = json.loads((table.schema.metadata or {}).get(b"geo", "null"))
-        if geo is None:
-            return Part(to_table(from_arrow(table)))
+    with intact("Parquet file", *ERRORS):
+        return to_part(_unpack(data, allowance))
 
-        import shapely
 
-        column, about = table[geo["primary_column"]], geo["columns"][geo["primary_column"]]
-        if about["encoding"] == "WKB":
-            geometry = shapely.from_wkb(column.to_numpy(), on_invalid="ignore")
-        elif about["encoding"] == "point":
-            x, y = (axis.to_numpy() for axis in pa.table([column], ["point"]).flatten().columns[:2])
-            geometry = shapely.points(x, y)
-        else:
-            raise CaseheatError("The geometries are not single points; export a point per case.")
-        table = table.drop_columns([name for name in table.column_names if name in geo["columns"]])
-        crs = check_crs(_name(about.get("crs", "EPSG:4326")))
-        return Part(to_table(from_arrow(table)), geometry, crs)
+def to_part(table: pa.Table) -> Part:
+    """Return any of a file's rows as flat columns, and their geometry if they have one."""
+    geo = json.loads((table.schema.metadata or {}).get(b"geo", "null"))
+    if geo is None:
+        return Part(to_table(from_arrow(table)))
+
+    import shapely
+
+    column, about = table[geo["primary_column"]], geo["columns"][geo["primary_column"]]
+    if about["encoding"] == "WKB":
+        geometry = shapely.from_wkb(column.to_numpy(), on_invalid="ignore")
+    elif about["encoding"] == "point":
+        x, y = (axis.to_numpy() for axis in pa.table([column], ["point"]).flatten().columns[:2])
+        geometry = shapely.points(x, y)
+    else:
+        raise CaseheatError("The geometries are not single points; export a point per case.")
+    table = table.drop_columns([name for name in table.column_names if name in geo["columns"]])
+    crs = check_crs(_name(about.get("crs", "EPSG:4326")))
+    return Part(to_table(from_arrow(table)), geometry, crs)
 
 
 def _unpack(data: bytes, allowance: Allowance) -> pa.Table:

@@ -1,12 +1,14 @@
 """One column's cells as dates and clocks, exactly as they are written."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustering.cases.conventions import Conventions
 from clustering.cases.times.shapes import FIELDS, NUMBER, PADDING, Layout, parse_shape
 from clustering.cases.values import as_text
 from clustering.spatial.kernels import Floats, Ints, run_each
@@ -38,8 +40,8 @@ class Stamps:
 class Cells:
     """A column, sorted by shape so that it can be read quickly in any order of day and month."""
 
-    def __init__(self, column: pa.ChunkedArray) -> None:
-        self._column = column
+    def __init__(self, column: pa.ChunkedArray, conventions: Conventions | None = None) -> None:
+        self._column, self.conventions = column, conventions or Conventions()
         self._typed = pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
         text = pa.chunked_array([], pa.string()) if self._typed else _text(column)
         pieces = [c.slice(i, _PIECE) for c in text.chunks for i in range(0, len(c), _PIECE)]
@@ -99,13 +101,17 @@ class Cells:
 
         run_each(scan, range(len(self._pieces)))
         if self.numeric.any():
-            _read_counts(self.numbers(), found)
+            _read_counts(self.numbers(), found, self.conventions)
         days, clocks, offsets, units = found
         days = plausible(days)
-        dated = days != NONE
-        unit = max((2, 1, 0), key=lambda unit: np.count_nonzero(dated & (units == unit)))
+        unit = self.conventions.settle(("unit", order), lambda: _usual_unit(units[days != NONE]))
+        unit = UNITS.index("day") if unit is None else unit
         days[units < unit] = NONE  # Among full dates, a bare 2024 does not mean 1 January.
         return Stamps(days, clocks, offsets, UNITS[unit])
+
+
+def _usual_unit(units: Ints) -> int | None:
+    return max((2, 1, 0), key=lambda unit: np.count_nonzero(units == unit)) if len(units) else None
 
 
 def plausible(days: Ints) -> NDArray[np.int32]:
@@ -158,13 +164,13 @@ def _typed_stamps(column: pa.ChunkedArray) -> Stamps:
     return Stamps(plausible(days), clocks, offsets.astype(np.int32))
 
 
-def _read_counts(numbers: Floats, found: Ints) -> None:
+def _read_counts(numbers: Floats, found: Ints, conventions: Conventions) -> None:
     """Read Excel's days since 1899, and Unix time in any unit. Their sizes tell them apart."""
     days, clocks, offsets, units = found
     seconds = np.full(len(numbers), np.nan)
     for per_second in (1, 1e3, 1e6, 1e9):
         epoch = (numbers >= 3e8 * per_second) & (numbers < 4e9 * per_second)
-        if 2 * np.count_nonzero(days[epoch] != NONE) <= np.count_nonzero(epoch):  # Not 2024033108.
+        if conventions.settle(("epoch", per_second), partial(_are_epochs, days[epoch])):
             seconds[epoch] = np.floor(numbers[epoch] / per_second)
             offsets[epoch] = 0
     serial = (numbers >= 10_000) & (numbers < 80_000)
@@ -172,6 +178,11 @@ def _read_counts(numbers: Floats, found: Ints) -> None:
     counted = np.isfinite(seconds)
     days[counted], clocks[counted] = np.divmod(seconds[counted].astype(np.int64), DAY)
     units[counted] = UNITS.index("day")
+
+
+def _are_epochs(days: Ints) -> bool | None:
+    """Whether most are no date as they stand, unlike 2024033108."""
+    return bool(2 * np.count_nonzero(days != NONE) <= len(days)) if len(days) else None
 
 
 def _scan(piece: pa.StringArray, codes: Ints, layouts: list[Layout], found: Ints) -> None:

@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from clustering.cases.conventions import Conventions
 from clustering.cases.names import listed
+from clustering.cases.notes import Counted
 from clustering.cases.options import NeedsAnswer, Question
 from clustering.cases.times.cells import DAY, NONE, Cells, Stamps
 from clustering.cases.times.order import period_starts, read_dates
@@ -42,6 +44,7 @@ def read_times(
     day_first: bool | None,
     time_zone: str | None,
     location: tuple[float, float],
+    conventions: Conventions | None = None,
 ) -> TimeColumn:
     """Read the columns `names` as one time. A row whose date is unreadable gets NaT.
 
@@ -50,29 +53,38 @@ def read_times(
     chosen = zone_named(time_zone) if time_zone else None
     if not names:
         return TimeColumn()
-    label, parts = listed(list(names)), assign_parts(table, names)
+    conventions = conventions or Conventions()
+    settle, of_date, of_clock = conventions.settle, *map(conventions.about, ("date", "clock"))
+    label, parts = listed(list(names)), settle("parts", lambda: assign_parts(table, names))
     if "date" in parts:
         try:
-            stamps, order = read_dates(Cells(table[parts["date"]]), parts["date"], day_first)
+            stamps, order = read_dates(
+                Cells(table[parts["date"]], of_date), parts["date"], day_first
+            )
         except NeedsAnswer as asked:
             return TimeColumn(question=asked.question)
     else:
-        stamps, order = join_date(table, parts), ""
-    if not stamps.dated.any():
+        stamps, order = join_date(table, parts, of_date), ""
+    if not conventions.seen("dated", stamps.dated.any()):
         note = f"No date in {label} can be read; choose another column, or write 2024-03-31."
         return TimeColumn(notes=(note,))
 
     in_utc = any(re.search(_NAMED_UTC, name) for name in names)
     written = stamps.clocks
-    stamps, zone = _localise(stamps, chosen, location, in_utc)
+    stamps, zone = _localise(stamps, chosen, location, in_utc, of_date)
     if "hour" in parts:
-        stamps, clock_zone = _localise(join_clock(table, parts, stamps), chosen, location, in_utc)
+        stamps = join_clock(table, parts, stamps, of_clock)
+        stamps, clock_zone = _localise(stamps, chosen, location, in_utc, of_clock)
         zone = zone or clock_zone
+    zone = settle("zone", lambda: zone)
 
     dated = stamps.dated
     has_hour = dated & (stamps.clocks != NONE)
     notes = []
-    if _one_clock(stamps.days, stamps.clocks, 0) and stamps.clocks.max() in _PADS:
+    if settle(
+        "one clock",
+        lambda: _one_clock(stamps.days, stamps.clocks, 0) and stamps.clocks.max() in _PADS,
+    ):
         has_hour[:] = False
         notes.append(f"Every date in {label} has the same clock, so it counts towards no hour.")
     seconds = DAY * stamps.days.astype(np.int64) + np.where(has_hour, stamps.clocks, 0)
@@ -86,42 +98,50 @@ def read_times(
             f"Times in {label} are in UTC or have an offset, and were converted to {zone}, "
             f"{source}; choose another zone, or {AS_WRITTEN!r} if they are local already."
         )
-    if zone and not chosen and _night_is_misplaced(written, stamps.clocks):
+    if zone and not chosen and settle("night", lambda: _night_is_misplaced(written, stamps.clocks)):
         notes.append(
             f"The times in {label} look local already: as written they are quietest before dawn, "
             f"and converted they are not. If so, choose the time zone {AS_WRITTEN!r}."
         )
-    if 0 < has_hour.sum() < dated.sum():
-        notes.append(
-            f"{dated.sum() - has_hour.sum():,} of the dates in {label} have no time of day, or "
+    has_any = has_hour if conventions.seen("hours", has_hour.any()) else None
+    if has_any is not None and (hourless := dated.sum() - has_hour.sum()):
+        rest = (
+            f" of the dates in {label} have no time of day, or "
             "00:00 in place of one, so they count towards no hour."
         )
-    precision = _precision(stamps, has_hour)
-    has_any = has_hour if has_hour.any() else None
+        notes.append(Counted.of("", hourless, rest))
+    precision = settle("precision", lambda: _precision(stamps, has_hour))
     day_first = {"dmy": True, "mdy": False}.get(order)
     return TimeColumn(values, precision, has_any, zone, day_first, tuple(notes))
 
 
 def _localise(
-    stamps: Stamps, zone: str | None, location: tuple[float, float], in_utc: bool
+    stamps: Stamps,
+    zone: str | None,
+    location: tuple[float, float],
+    in_utc: bool,
+    conventions: Conventions,
 ) -> tuple[Stamps, str | None]:
     """Return local stamps, without clocks that only pad a date, and the zone if one was used."""
-    days = stamps.days.copy()
-    clocks = _without_padding(np.where(stamps.dated, stamps.clocks, NONE))
+    days, settle = stamps.days.copy(), conventions.settle
+    clocks = _without_padding(np.where(stamps.dated, stamps.clocks, NONE), conventions)
     local = replace(stamps, days=days, clocks=clocks, offsets=np.full_like(days, NONE))
     offsets = stamps.offsets
-    if in_utc or (_one_clock(days, clocks, 3600) and _are_midnights(local, zone, location)):
+    if in_utc or settle(
+        "utc", lambda: _one_clock(days, clocks, 3600) and _are_midnights(local, zone, location)
+    ):
         offsets = np.where(offsets == NONE, 0, offsets)
     rows = np.flatnonzero((clocks != NONE) & (offsets != NONE))
     if not len(rows) or zone == AS_WRITTEN:
         return local, None
     utc = DAY * days[rows].astype(np.int64) + clocks[rows] - offsets[rows]
-    if len(rows) >= _FEW and not (utc % DAY).any():  # Dates that a program has shifted already.
+    # Dates that a program has shifted already.
+    if settle("shifted", lambda: len(rows) >= _FEW and not (utc % DAY).any()):
         days[rows], clocks[rows] = utc // DAY, NONE
         return local, None
-    zone = zone or zone_named(zone_at(*location))
+    zone = zone or settle("zone", lambda: zone_named(zone_at(*location)))
     days[rows], clocks[rows] = np.divmod(local_seconds(utc, zone), DAY)
-    return replace(local, clocks=_without_padding(clocks)), zone
+    return replace(local, clocks=_without_padding(clocks, conventions.about("local"))), zone
 
 
 def _one_clock(days: Ints, clocks: Ints, leeway: int) -> bool:
@@ -141,13 +161,18 @@ def _are_midnights(stamps: Stamps, zone: str | None, location: tuple[float, floa
     return zone != AS_WRITTEN and not (local_seconds(utc, zone) % DAY).any()
 
 
-def _without_padding(clocks: Ints) -> Ints:
-    """Drop the midnights if there is no other clock, or if they are far too many to be real."""
-    counts = np.bincount(clocks[clocks != NONE], minlength=2)
+def _without_padding(clocks: Ints, conventions: Conventions) -> Ints:
+    padded = conventions.settle("padding", lambda: _midnights_pad(clocks[clocks != NONE]))
+    return np.where(clocks == 0, NONE, clocks) if padded else clocks
+
+
+def _midnights_pad(clocks: Ints) -> bool | None:
+    """Whether there is no clock but midnight, or midnights are far too many to be real."""
+    if not len(clocks):
+        return None
+    counts = np.bincount(clocks, minlength=2)
     midnights, commonest = counts[0], counts[1:].max()
-    if not commonest or midnights >= max(_FEW, 2 * commonest, counts.sum() / 24):
-        return np.where(clocks == 0, NONE, clocks)
-    return clocks
+    return bool(not commonest or midnights >= max(_FEW, 2 * commonest, counts.sum() / 24))
 
 
 def _night_is_misplaced(written: Ints, converted: Ints) -> bool:

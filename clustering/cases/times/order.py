@@ -1,5 +1,8 @@
 """Whether 01/02/03 is day-first, month-first or year-first, settled from its whole column."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from clustering.cases.options import NeedsAnswer, Question
@@ -9,30 +12,39 @@ from clustering.spatial.kernels import Ints
 
 def read_dates(cells: Cells, name: str, day_first: bool | None) -> tuple[Stamps, str]:
     """Return the stamps and their order: "dmy", "mdy", "ymd", or "" where it does not matter."""
+    read = cache(cells.read)
+    order = cells.conventions.settle("order", lambda: _find_order(cells, read, name, day_first))
+    if isinstance(order, Question):
+        raise NeedsAnswer(order)
+    return read(order or "mdy"), "" if order in (None, "minguo") else str(order)
+
+
+def _find_order(
+    cells: Cells, read: Callable[[str], Stamps], name: str, day_first: bool | None
+) -> str | Question | None:
     minguo = cells.rows([layout.in_order("mdy").minguo for layout in cells.layouts])
     if 20 * minguo.sum() > len(minguo):  # Beside 100/01/01, 99/12/31 is the day before.
-        return cells.read("minguo"), ""
+        return "minguo"
     if not any("first" in layout.spans for layout in cells.layouts):
-        return cells.read(), ""
+        return None
     if day_first is not None:
-        order = "dmy" if day_first else "mdy"
-        return cells.read(order), order
+        return "dmy" if day_first else "mdy"
 
-    by_month, by_day = cells.read("mdy"), cells.read("dmy")
+    by_month, by_day = read("mdy"), read("dmy")
     open_rows = cells.rows(["first" in layout.spans for layout in cells.layouts])
-    if any(layout.short_year for layout in cells.layouts):
-        by_year = cells.read("ymd")
-        if all(_year_is_first(by_year, other, open_rows) for other in (by_month, by_day)):
-            return by_year, "ymd"
+    if any(layout.short_year for layout in cells.layouts) and all(
+        _year_is_first(read("ymd"), other, open_rows) for other in (by_month, by_day)
+    ):
+        return "ymd"
     if np.array_equal(by_month.days, by_day.days):
-        return by_month, ""
+        return None
     only_by_day = np.count_nonzero(by_day.dated & ~by_month.dated)
     only_by_month = np.count_nonzero(by_month.dated & ~by_day.dated)
     if only_by_day > 10 * only_by_month:
-        return by_day, "dmy"
+        return "dmy"
     if only_by_month > 10 * only_by_day:
-        return by_month, "mdy"
-    raise NeedsAnswer(_question(name, mixed=bool(only_by_day)))
+        return "mdy"
+    return _question(name, mixed=bool(only_by_day))
 
 
 def period_starts(days: Ints, unit: str) -> bool:

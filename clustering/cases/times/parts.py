@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustering.cases.conventions import Conventions
 from clustering.cases.names import listed, words
 from clustering.cases.times.cells import (
     DAY,
@@ -122,13 +123,13 @@ def read_part(column: pa.ChunkedArray, part: str) -> Floats:
     return numbers[encoded.indices.to_numpy()]
 
 
-def join_date(table: pa.Table, parts: dict[str, str]) -> Stamps:
+def join_date(table: pa.Table, parts: dict[str, str], conventions: Conventions) -> Stamps:
     """Return the dates that columns of years, months and days spell."""
     year, month, day = (
         read_part(table[parts[part]], part) if part in parts else np.ones(len(table))
         for part in UNITS
     )
-    if ((year >= 100) & (year < 150)).any():  # Taiwan counts from 1912.
+    if conventions.seen("minguo", ((year >= 100) & (year < 150)).any()):  # Taiwan counts from 1912.
         year = np.where(year < 150, year + 1911, year)
     else:
         year = np.where(year < 100, full_year(year), year)
@@ -139,13 +140,18 @@ def join_date(table: pa.Table, parts: dict[str, str]) -> Stamps:
     return Stamps(plausible(days), nothing, nothing, unit)
 
 
-def read_clocks(column: pa.ChunkedArray) -> Stamps:
+def read_clocks(column: pa.ChunkedArray, conventions: Conventions | None = None) -> Stamps:
     """Read a column of clocks: 21:30, 2130, 213000, 21, or Excel's fraction of a day."""
-    cells = Cells(column)
+    cells = Cells(column, conventions)
     stamps, numbers = cells.read(), np.minimum(cells.numbers(), 1e7)
     whole = numbers == np.floor(numbers)
     known = numbers[np.isfinite(numbers) & ~np.isin(numbers, _UNKNOWN_CLOCKS)]
-    usual = np.quantile(known, 0.9, method="higher") if len(known) else 0
+    usual = (
+        cells.conventions.settle(
+            "usual", lambda: np.quantile(known, 0.9, method="higher") if len(known) else None
+        )
+        or 0
+    )
     if usual < 1:
         seconds = np.where(numbers < 1, np.minimum(np.round(numbers * DAY), DAY - 1), np.nan)
     else:
@@ -160,9 +166,11 @@ def read_clocks(column: pa.ChunkedArray) -> Stamps:
     return replace(stamps, clocks=np.where(np.isnan(seconds), clocks, seconds).astype(np.int32))
 
 
-def join_clock(table: pa.Table, parts: dict[str, str], dates: Stamps) -> Stamps:
+def join_clock(
+    table: pa.Table, parts: dict[str, str], dates: Stamps, conventions: Conventions
+) -> Stamps:
     """Return `dates` with the clocks of the hour, minute and second columns."""
-    stamps = read_clocks(table[parts["hour"]])
+    stamps = read_clocks(table[parts["hour"]], conventions)
     clocked = stamps.clocks != NONE
     clocks = np.where(clocked, stamps.clocks, dates.clocks)
     for part, length in (("minute", 60), ("second", 1)):
