@@ -30,7 +30,9 @@ def outline_layer(
     parts, owners = shapely.get_parts(outlines, return_index=True)
     rings, of_part = shapely.get_rings(parts, return_index=True)
     corners, of_ring = shapely.get_coordinates(rings, return_index=True)
-    rows = [_facts(ranks[owner], labels[owner]) | {"rings": []} for owner in owners]
+    rows: list[dict[str, Any]] = [
+        _facts(ranks[owner], labels[owner]) | {"rings": []} for owner in owners
+    ]
     pieces = np.split(corners.round(5), np.flatnonzero(np.diff(of_ring)) + 1)
     for part, ring in zip(of_part, pieces, strict=False):
         rows[part]["rings"].append(ring.tolist())
@@ -56,7 +58,7 @@ def mark_layers(
     """A numbered disc at each point. Where they overlap, the first lies on top."""
     rows = [
         _facts(rank, label) | {"at": at, "text": str(rank)}
-        for at, rank, label in zip(np.round(lonlat, 6).tolist(), ranks, labels, strict=True)
+        for at, rank, label in zip(np.asarray(lonlat).round(6).tolist(), ranks, labels, strict=True)
     ][::-1]
     return [
         pydeck.Layer(

@@ -92,6 +92,20 @@ def test_nothing_to_show_gets_a_sentence(show, query, sentence):
     assert sentence in words(show(as_text(town([])), "Hotspots", **query))
 
 
+@pytest.mark.parametrize(
+    ("row", "tag"),
+    [
+        ({"change": "up", "change_percent": 35.2}, "▲ up 35%"),
+        ({"change": "up", "change_percent": np.nan}, "▲ up"),
+        ({"change": "down", "change_percent": -20.0}, "▼ down 20%"),
+        ({"change": "usual", "change_percent": -60.0}, "no clear change"),
+        ({}, ""),
+    ],
+)
+def test_a_change_is_claimed_only_beyond_chance(row, tag):
+    assert places.change_tag(row) == tag
+
+
 def test_a_place_shows_when_its_cases_happen(show):
     page = choose(show(as_text(town()), "Hotspots"), 2)
     trend, rhythm = chart_data(page)

@@ -90,7 +90,8 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
         "{label}",
         lambda row: choice.toggle(int(row["rank"])),
     )
-    say(meaning(len(hotspots)), "lead")
+    if not chosen:
+        say(meaning(len(hotspots)), "lead")
     if listed:
         listing(
             [_entry(place) for place in places.values()],
@@ -104,21 +105,25 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
     if listed:
         say("Click a place for its story and its cases.")
         if hotspots.change:
-            say(f"Up, down or as usual: {hotspots.change.caption}")
+            say(f"Change: {hotspots.change.caption}")
     for note in hotspots.notes:
         say(note)
 
 
+def change_tag(row: Mapping[str, Any]) -> str:
+    """Spell a row's change, or nothing if it has none. Only more than chance is up or down."""
+    if not (way := row.get("change")):
+        return ""
+    if way == "usual":
+        return "no clear change"
+    size = f" {abs(row['change_percent']):,.0f}%" if isfinite(row["change_percent"]) else ""
+    return f"{'▲' if way == 'up' else '▼'} {way}{size}"
+
+
 def _entry(place: Mapping[str, Any]) -> Entry:
-    tag, tone = "", place.get("change") or ""
-    if tone in ("up", "down"):
-        percent = place["change_percent"]
-        tag = f"{'▲' if tone == 'up' else '▼'} {tone}"
-        tag += f" {abs(percent):,.0f}%" if isfinite(percent) else ""
-    elif tone:
-        tag = "as usual"
-    cases = counted(place["cases"], "case")
-    return Entry(int(place["rank"]), place["name"], place["main_categories"], cases, tag, tone)
+    cases, tone = counted(place["cases"], "case"), place.get("change", "")
+    rank, categories = int(place["rank"]), place["main_categories"]
+    return Entry(rank, place["name"], categories, cases, change_tag(place), tone)
 
 
 def _place_layers(
@@ -168,7 +173,7 @@ def _draw_addresses(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
     def go_to(rank: int) -> None:
         choice.toggle(rank)
         scene.camera.fit(
-            np.tile(points[rank - 1], 2) if choice.rank else scene.frame.dataset.cases.bounds
+            points[rank - 1].tolist() * 2 if choice.rank else scene.frame.dataset.cases.bounds
         )
 
     ranks = [entry.rank for entry in entries]

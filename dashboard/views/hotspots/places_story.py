@@ -32,13 +32,7 @@ def draw_story(
     times_average = place["cases_per_km2"] * study.area.km2 / len(study.cases)
     figures(
         [
-            Figure(
-                "Share of cases",
-                percent(place["share"]),
-                f"on {place['area_km2']:,.2g} km²"
-                if place["area_km2"] < 10
-                else f"on {place['area_km2']:,.0f} km²",
-            ),
+            Figure("Share of cases", percent(place["share"]), f"on {place['area_km2']:,.4g} km²"),
             Figure("Addresses", f"{place['addresses']:,}", "distinct points"),
             Figure(
                 "Cases per km²",
@@ -52,7 +46,7 @@ def draw_story(
     say(f"{mainly}Gi* z {place['gi_z']:,.1f}")
     if change := hotspots.change:
         recent = counted(place["recent_cases"], "case")
-        say(f"{recent}, where {place['expected_cases']:,.0f} were expected: {change.caption}")
+        say(f"Lately {recent}, with {place['expected_cases']:,.0f} expected. {change.caption}")
     trend, rhythm = study.remember(
         ("story", rank), lambda: (hotspots.trend(rank), hotspots.rhythm(rank))
     )
