@@ -11,6 +11,7 @@ from dashboard.commands.options import flag
 
 if TYPE_CHECKING:
     from clustering.analysis import Analysis
+    from clustering.cases import Audit
 
 
 def tell(*messages: str) -> None:
@@ -26,11 +27,15 @@ def printable(text: str) -> str:
 
 def tell_about(analysis: "Analysis") -> None:
     """Account for the rows, and pass on what the reader noticed."""
-    audit = analysis.all_cases.audit
+    tell_audit(analysis.all_cases.audit, len(analysis.cases))
+
+
+def tell_audit(audit: "Audit", within_filters: int | None = None) -> None:
+    """Say what became of the rows of a file or an archive."""
     parts = [f"Rows read: {audit.rows_read:,}.", f"Used: {audit.rows_used:,}."]
     parts += [f"Left out, {reason}: {rows:,}." for reason, rows in audit.excluded.items()]
-    if len(analysis.cases) < audit.rows_used:
-        parts.append(f"Within the filters: {len(analysis.cases):,}.")
+    if within_filters is not None and within_filters < audit.rows_used:
+        parts.append(f"Within the filters: {within_filters:,}.")
     tell(" ".join(parts), *audit.notes, *map(ask, audit.questions))
 
 
