@@ -26,7 +26,9 @@ class Conventions:
     def settle(self, question: Hashable, decide: Callable[[], Answer]) -> Answer:
         """Return the answer, deciding it if it is open. None means no evidence, and stays open."""
         key = (*self.topic, question)
-        if (answer := self.answers.get(key)) is None and (answer := decide()) is not None:
+        if key in self.answers:
+            return self.answers[key]
+        if (answer := decide()) is not None:
             self.answers[key] = answer
         return answer
 

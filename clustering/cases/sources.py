@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from clustering.cases.capacity import check_capacity
 from clustering.cases.formats.detect import File, find_sheets, gather, naming
 from clustering.cases.formats.encodings import check_encoding
 from clustering.cases.formats.frames import read_frame
@@ -45,6 +46,7 @@ def open_source(source: Any, options: ReadOptions) -> Source:
         part = flatten(read_frame(source))
         return Source("data frame", _digest_table(part), part.table, (), part.crs, part.notes)
 
+    check_capacity([Path(item).expanduser() for item in given if not isinstance(item, Upload)])
     loaded = load_files(given)
     with ThreadPoolExecutor(1) as pool:  # Hashing releases the GIL, so it runs beside the parser.
         contents = pool.submit(_digest, [data for _, data in loaded])

@@ -87,7 +87,7 @@ class Census:
         )
 
 
-def _outermost(cases: Cases, nearest: Projection) -> list[int]:
+def _outermost(cases: Cases, nearest: Projection) -> list[np.intp]:
     if not len(cases):
         return []
     xy = cases.xy if cases.projection == nearest else nearest.to_metres(cases.lonlat)

@@ -48,13 +48,18 @@ class Session:
 
         A result that the caller holds no future of is forgotten as soon as it has been merged.
         """
-        pending, merged = list(futures), []
-        while len(futures) > 1 or not merged:
-            groups = [list(futures[at : at + _FAN_IN]) for at in range(0, len(futures), _FAN_IN)]
-            futures = merged = self.client.map(merge, groups, pure=False, priority=1)
-        del groups
+        pending = list(futures)
+        futures = self._merge_level(futures, merge)
+        while len(futures) > 1:
+            futures = self._merge_level(futures, merge)
         self._drain(pending, label, futures[0])
-        return self._fetch(merged)[0]
+        return self._fetch(futures)[0]
+
+    def _merge_level(
+        self, futures: Sequence["Future"], merge: Callable[..., Any]
+    ) -> list["Future"]:
+        groups = [list(futures[at : at + _FAN_IN]) for at in range(0, len(futures), _FAN_IN)]
+        return self.client.map(merge, groups, pure=False, priority=1)
 
     def _drain(self, pending: list["Future"], label: str, last: "Future | None" = None) -> None:
         """Take the futures off the list as they finish, and then wait for the `last`."""
@@ -112,12 +117,10 @@ class Session:
                 )
 
     def _workers(self) -> int:
-        from distributed.utils import sync
-
         if (scheduler := self.client.scheduler) is None:
             raise self._lost()
         try:
-            return len(sync(self.client.loop, scheduler.ncores, callback_timeout=RESTART_SECONDS))
+            return len(self.client.sync(scheduler.ncores, callback_timeout=RESTART_SECONDS))
         except OSError:
             raise self._lost() from None
 
@@ -185,7 +188,7 @@ def _start_cluster(stack: ExitStack) -> str:
             silence_logs=logging.CRITICAL + 1,
         )
         stack.enter_context(cluster)
-    cluster.loop.add_callback(cluster.scheduler.http_server.stop)
+    cluster.scheduler.loop.add_callback(cluster.scheduler.http_server.stop)
     return cluster.scheduler_address
 
 

@@ -78,13 +78,13 @@ def outline_text(
         packed = raw.read(2) == b"\x1f\x8b"
     wide, dialect, start = _read_head(file, packed, encoding)
 
-    cuts, samples, foreign, block = [start], [], [], b""
+    cuts, samples, foreign, block = [start], [], list[bytes](), b""
     with _open(file, packed, wide) as stream:
         checksum = extend_checksum((0, 0), header := stream.read(start))
         for following in _blocks(stream, min(_BLOCK, piece_bytes // 4 + 1), dialect.delimiter):
             samples.append(_first_rows(block, share, dialect.delimiter))
             block = following
-            if cuts[-1] < checksum[0] > cuts[-1] + piece_bytes - len(block):
+            if (held := checksum[0] - cuts[-1]) and held + len(block) > piece_bytes:
                 cuts.append(checksum[0])
             checksum = extend_checksum(checksum, block)
             if len(foreign) < _ENCODING_BLOCKS and not block.isascii():

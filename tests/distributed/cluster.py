@@ -30,12 +30,17 @@ class Cluster:
         options = ["--nthreads", "1", "--no-nanny", "--local-directory", str(self.folder)]
         return self.start("worker", self.address, *options, *words)
 
+    def await_workers(self, count):
+        from distributed import Client
+
+        if count:
+            with Client(self.address, set_as_default=False) as client:
+                client.wait_for_workers(count, timeout=120)
+
 
 @contextmanager
 def running_cluster(folder, workers):
     """Yield a `Cluster`, whose first process is the scheduler."""
-    from distributed import Client
-
     cluster, contact = Cluster(folder), folder / "scheduler.json"
     try:
         scheduler = cluster.start("scheduler", "--port", "0", "--scheduler-file", str(contact))
@@ -46,9 +51,7 @@ def running_cluster(folder, workers):
                 cluster.address = json.loads(contact.read_text())["address"]
         for _ in range(workers):
             cluster.add_worker()
-        if workers:
-            with Client(cluster.address, set_as_default=False) as client:
-                client.wait_for_workers(workers, timeout=120)
+        cluster.await_workers(workers)
         yield cluster
     finally:
         for process in cluster.processes:

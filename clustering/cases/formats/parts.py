@@ -51,7 +51,7 @@ class Allowance:
         if self._spent > MAX_UNPACKED:
             raise CaseheatError(
                 f"The data unpacks to over {MAX_UNPACKED / 1e9:g} GB, which is the limit; "
-                "export fewer columns or a shorter period."
+                "export fewer columns or a shorter period, or read CSV or Parquet with --scheduler."
             )
 
 
