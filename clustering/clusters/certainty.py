@@ -7,25 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.clusters.locations import Locations
 from clustering.spatial.kernels import Floats, Ints
 
 
 class Certainty:
-    """A fuzzy method's membership of each location in its own cluster, measured on first use."""
+    """A fuzzy method's membership of each location in its own cluster, measured on first use.
 
-    def __init__(self, source: Locations, estimator: Any, labels: Ints) -> None:
-        self._source, self._estimator, self._labels = source, estimator, labels
+    `cases` are how many cases lie on each of the `points`.
+    """
+
+    def __init__(self, points: Floats, cases: Ints, estimator: Any, labels: Ints) -> None:
+        self._points, self.cases, self._estimator, self._labels = points, cases, estimator, labels
 
     @cached_property
     def values(self) -> Floats:
-        """From 0 to 1 for each of the index's points."""
-        return self._estimator.certainty(self._source.index.points)
-
-    @property
-    def cases(self) -> Ints:
-        """How many cases lie on each of those points."""
-        return self._source.cases
+        """From 0 to 1 for each of the points."""
+        return self._estimator.certainty(self._points)
 
     @cached_property
     def mean(self) -> float:
@@ -39,8 +36,9 @@ class Certainty:
 
     def cluster_columns(self) -> dict[str, NDArray[Any]]:
         """Return what exports add for each cluster."""
-        means = self._by_cluster(self.values) / self._by_cluster(1)
-        return {"mean_certainty": means.round(4)}
+        return certainty_columns(
+            self._estimator, self._by_cluster(self.values), self._by_cluster(1)
+        )
 
     def location_columns(self) -> dict[str, NDArray[Any]]:
         """Return what exports add for the cases at each location."""
@@ -56,19 +54,15 @@ class Borders(Certainty):
     `kept` are the estimator's clusters that hold a case, in the order of their ranks.
     """
 
-    def __init__(self, source: Locations, estimator: Any, labels: Ints, kept: Ints) -> None:
-        super().__init__(source, estimator, labels)
+    def __init__(
+        self, points: Floats, cases: Ints, estimator: Any, labels: Ints, kept: Ints
+    ) -> None:
+        super().__init__(points, cases, estimator, labels)
         self._kept = kept
 
     @cached_property
     def values(self) -> Floats:
         return (np.diff(self._upper_sets.indptr) == 1).astype(np.float64)
-
-    def cluster_columns(self) -> dict[str, NDArray[Any]]:
-        return {
-            "core_cases": self._by_cluster(self.values).astype(np.int64),
-            "borderline_cases": self._by_cluster(1 - self.values).astype(np.int64),
-        }
 
     def location_columns(self) -> dict[str, NDArray[Any]]:
         borderline = np.flatnonzero(self.values == 0)
@@ -82,11 +76,21 @@ class Borders(Certainty):
 
     @cached_property
     def _upper_sets(self) -> Any:
-        return self._estimator.upper_sets(self._source.index.points)[:, self._kept]
+        return self._estimator.upper_sets(self._points)[:, self._kept]
 
 
-def find_certainty(source: Locations, estimator: Any, labels: Ints, kept: Ints) -> Certainty | None:
+def find_certainty(
+    points: Floats, cases: Ints, estimator: Any, labels: Ints, kept: Ints
+) -> Certainty | None:
     """Return what a fitted estimator can say of its certainty, if anything."""
     if hasattr(estimator, "upper_sets"):
-        return Borders(source, estimator, labels, kept)
-    return Certainty(source, estimator, labels) if hasattr(estimator, "certainty") else None
+        return Borders(points, cases, estimator, labels, kept)
+    return Certainty(points, cases, estimator, labels) if hasattr(estimator, "certainty") else None
+
+
+def certainty_columns(estimator: Any, sure: Floats, cases: Floats) -> dict[str, NDArray[Any]]:
+    """Return what exports add for clusters of so many `cases`, whose certainties sum to `sure`."""
+    if hasattr(estimator, "upper_sets"):
+        core, borderline = sure.astype(np.int64), (cases - sure).astype(np.int64)
+        return {"core_cases": core, "borderline_cases": borderline}
+    return {"mean_certainty": (sure / cases).round(4)} if hasattr(estimator, "certainty") else {}

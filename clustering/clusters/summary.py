@@ -85,7 +85,9 @@ class Clusters:
             labels = labels.astype(np.int32)
         clusters = cls(source, labels, centres[kept], seconds)
         clusters.history = getattr(estimator, "history_", None)
-        clusters.certainty = find_certainty(source, estimator, labels, kept)
+        clusters.certainty = find_certainty(
+            source.index.points, source.cases, estimator, labels, kept
+        )
         clusters.empty = len(centres) - len(kept)
         return clusters
 
@@ -122,17 +124,7 @@ class Clusters:
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """Return the figures that every table and export of the clusters shares."""
-        return {
-            "rank": np.arange(1, len(self) + 1),
-            "cases": self.cases,
-            "share": self.share,
-            **({} if self.weights is None else {"weight": self.weights}),
-            "locations": self.locations,
-            "radius_m": self.radii.round(1),
-            "longitude": self.centres_lonlat[:, 0].round(7),
-            "latitude": self.centres_lonlat[:, 1].round(7),
-            **(self.certainty.cluster_columns() if self.certainty else {}),
-        }
+        return figure_columns(self) | (self.certainty.cluster_columns() if self.certainty else {})
 
     def table(self) -> "pd.DataFrame":
         """Return a row for each cluster, by rank."""
@@ -160,6 +152,21 @@ class Clusters:
     def _trace(self, mesh: Mesh) -> Rings:
         margins = np.maximum(_MARGIN_PER_RADIUS * self.radii, _LEAST_MARGIN_METRES)
         return trace_rings(mesh, self._labels, margins)
+
+
+def figure_columns(clusters: Any) -> dict[str, NDArray[Any]]:
+    """Return the attributes of `Clusters`, or of its like, as columns. None leaves one out."""
+    columns = {
+        "rank": np.arange(1, len(clusters) + 1),
+        "cases": clusters.cases,
+        "share": clusters.share,
+        "weight": clusters.weights,
+        "locations": clusters.locations,
+        "radius_m": clusters.radii.round(1),
+        "longitude": clusters.centres_lonlat[:, 0].round(7),
+        "latitude": clusters.centres_lonlat[:, 1].round(7),
+    }
+    return {name: values for name, values in columns.items() if values is not None}
 
 
 @kernel

@@ -28,7 +28,7 @@ def cases_csv(analysis: "Analysis") -> bytes:
     if certainty := analysis.clusters.certainty:
         for name, values in certainty.location_columns().items():
             added[name] = pa.array(values).take(analysis.index.row_point)
-    return table_csv(_extend(table, added))
+    return table_csv(extend_table(table, added))
 
 
 def left_out_csv(cases: Cases) -> bytes:
@@ -44,7 +44,7 @@ def left_out_csv(cases: Cases) -> bytes:
     }
     if source.malformed:
         added["malformed_row"] = pa.concat_arrays([pa.nulls(len(rows), pa.string()), broken])
-    return table_csv(_extend(table, added))
+    return table_csv(extend_table(table, added))
 
 
 def clusters_csv(analysis: "Analysis") -> bytes:
@@ -65,7 +65,7 @@ def table_csv(table: pa.Table) -> bytes:
     return b"".join([codecs.BOM_UTF8, *run_spans(write, max(len(table), 1))])
 
 
-def _extend(table: pa.Table, added: Mapping[str, pa.Array]) -> pa.Table:
+def extend_table(table: pa.Table, added: Mapping[str, pa.Array]) -> pa.Table:
     """Append columns, with a suffix on any name that the table already has."""
     taken = {name.lower() for name in table.column_names}
     for stem, column in added.items():
