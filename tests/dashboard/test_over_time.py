@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dashboard.views.hotspots.over_time_places import PATTERNS
 from tests.dashboard.script import layer, words
 
 STREET = "<b>Ash & **Elm**"
@@ -40,8 +41,8 @@ def press(page, label):
 def test_a_new_place_is_marked_and_spelt_out(part, town):
     page = part(town, "Patterns")
     assert "Places: 1 new" in words(page)
-    assert [row["text"] for row in layer(page, "words")] == ["new"]
-    (mark,) = layer(page, "marks")
+    assert layer(page, "words")[0]["text"] == "new"
+    (mark,) = layer(page, f"marks-{PATTERNS['new'][0][1:]}")
     assert mark["at"] == pytest.approx([30.02, 30.02], abs=0.001)
     assert STREET in mark["label"]
 
