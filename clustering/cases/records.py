@@ -16,12 +16,14 @@ from clustering.cases.projection import Projection, unwrap
 from clustering.cases.repeats import Repeats
 from clustering.cases.roles import Roles
 from clustering.cases.sources import Source
+from clustering.cases.summary_file import Summary
 from clustering.cases.times import Times
 from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, Ints
 
 _PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "closed", "has_hour", "category_codes")
+_PER_SUMMARY_ROW = ("counts", "addresses", "address_days")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,16 +48,31 @@ class Cases:
     closed: Times | None
     has_hour: NDArray[np.bool_] | None
     category_codes: NDArray[np.int32] | None
+    # A summary's entry stands for `counts` cases, and its `weights` allow for that.
+    counts: Ints | None = None
+    addresses: Ints | None = None
+    address_days: Ints | None = None
+    summary: Summary | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} cases from {self.name}>"
+        return f"<{self.count():,} cases from {self.name}>"
 
     @property
     def name(self) -> str:
         return self.source.name
+
+    def count(self, chosen: NDArray[np.bool_] | None = None) -> int:
+        """Return how many cases all or the `chosen` entries stand for: `len`, but for a summary."""
+        if chosen is None:
+            return len(self) if self.counts is None else int(self.counts.sum())
+        return int((chosen if self.counts is None else self.counts[chosen]).sum())
+
+    def count_by(self, groups: Ints, least: int = 0) -> Ints:
+        """Return the cases in each of at `least` so many groups, given each entry's."""
+        return np.bincount(groups, self.counts, least).astype(np.int64, copy=False)
 
     def table(self) -> pa.Table:
         """Return these cases' columns as they were written."""
@@ -101,6 +118,8 @@ class Cases:
         """Return the cases that pass, perhaps none. One with no time fails any date filter."""
         if filters == Filters():
             return self
+        if filters.once_per_place and self.summary:
+            raise self.summary.refusal("Counting each place once")
         keep = np.ones(len(self), bool)
         if filters.categories:
             if self.category_codes is None:
@@ -130,7 +149,7 @@ class Cases:
         """Return some of the cases. The `repr` of `choice` tells them from any other choice."""
         arrays = {
             name: values.take(positions, axis=0)
-            for name in _PER_CASE
+            for name in _PER_CASE + _PER_SUMMARY_ROW
             if (values := getattr(self, name)) is not None
         }
         return replace(self, digest=extend_digest(self.digest, choice), **arrays)
