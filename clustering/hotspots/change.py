@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustering.errors import CaseheatError
-from clustering.hotspots.pace import chance_of_change, median_dispersion, own_dispersion
+from clustering.hotspots.pace import chance_of_change, median_dispersion, swing_dispersion
 from clustering.hotspots.periods import FEWEST, Days, Periods, Timeline, count_by_period
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
 from clustering.hotspots.study import Study
@@ -79,7 +79,7 @@ def compare(study: Study, group_of_case: Ints, count: int) -> Change:
     earlier = events[:, :-recent], city[:-recent]
     now, before = events[:, -recent:].sum(axis=1), earlier[0].sum(axis=1)
     share = city[-recent:].sum() / city.sum()
-    dispersion = own_dispersion(*earlier, median_dispersion(*earlier))
+    dispersion = swing_dispersion(*earlier, median_dispersion(*earlier))
     changed = discoveries(
         chance_of_change(now, before, share, dispersion), count, FALSE_DISCOVERIES
     )

@@ -11,7 +11,7 @@ from clustering.spatial.kernels import Floats, Ints
 
 Mask = NDArray[np.bool_]
 
-PATTERNS = ("new", "growing", "persistent", "on and off", "fading", "resolved")
+PATTERNS = ("new", "growing", "fading", "resolved", "on and off", "persistent")
 LATELY = 3
 MOSTLY = 0.8
 TREND_LEVEL = 0.05

@@ -54,8 +54,15 @@ def median_dispersion(events: Ints, city: Ints) -> float:
 
 def own_dispersion(events: Ints, city: Ints, pooled: float) -> Floats:
     """Return each place's dispersion. A few calm periods do not bring it below the `pooled`."""
-    spread, freedom = _pearson(events, city)
-    return np.maximum((spread + _POOL_WORTH * pooled) / (freedom + _POOL_WORTH), pooled)
+    return _shrunk(*_pearson(events, city), pooled)
+
+
+def swing_dispersion(events: Ints, city: Ints, pooled: float) -> Floats:
+    """Like `own_dispersion`, from one period to the next. A steady drift is then not noise."""
+    events, city = events[:, city > 0], city[city > 0]
+    expected = np.outer(events.sum(axis=1), city / city.sum())
+    residuals = (events - expected) / np.sqrt(np.where(expected > 0, expected, 1))
+    return _shrunk((np.diff(residuals) ** 2).sum(axis=1) / 2, len(city) - 1, pooled)
 
 
 class CellHistory:
@@ -87,6 +94,10 @@ class CellHistory:
 
     def _members(self, middles: Keys) -> Ints:
         return positions(self._keys, middles + WINDOW[:, None])
+
+
+def _shrunk(spread: Floats, freedom: int, pooled: float) -> Floats:
+    return np.maximum((spread + _POOL_WORTH * pooled) / (freedom + _POOL_WORTH), pooled)
 
 
 def _pearson(events: Ints, city: Ints) -> tuple[Floats, int]:

@@ -46,9 +46,9 @@ class Patterns(Findings):
 
     @property
     def headline(self) -> str:
-        """The finding, as in "Places: 1 new, 6 persistent"."""
+        """The three most pressing patterns, as in "Places: 1 new, 6 persistent"."""
         found = [f"{count:,} {pattern}" for pattern, count in self.counts.items() if count]
-        return f"Places: {', '.join(found)}" if found else "No place stands out in any period"
+        return f"Places: {', '.join(found[:3])}" if found else "No place stands out in any period"
 
 
 def find_patterns(study: Study) -> Patterns:
@@ -95,7 +95,7 @@ def find_patterns(study: Study) -> Patterns:
         "trend_z": z.round(2),
     }
     unit = periods.unit if " " in periods.unit else f"a {periods.unit}"
-    caption = f"{periods.spell(0, -1)}, in {len(periods)} steps of {unit}."
+    caption = f"{periods.spell(0, -1)}, {unit} at a time."
     figures = {name: values[kept] for name, values in figures.items()}
     return Patterns(study, some_places(places, kept), periods, caption, figures)
 

@@ -62,6 +62,11 @@ def test_a_place_that_always_swings_needs_a_larger_rise():
     assert judged(calm, wild, *[[30] * 7] * 9)[0].verdicts[:2].tolist() == ["up", "usual"]
 
 
+def test_a_long_decline_is_not_taken_for_noise():
+    falling = [*np.linspace(60, 3, 12).astype(int), 3, 3, 3]
+    assert judged(falling, *[[30] * 15] * 30)[0].verdicts[0] == "down"
+
+
 def test_a_burst_is_reported_in_cases_but_is_no_evidence():
     change, *_ = judged([10] * 6, burst=8)
     assert (change.recent[0], change.verdicts[0]) == (80, "usual")

@@ -82,7 +82,7 @@ def test_dates_that_give_only_the_month(last_cases, last):
 
 def test_dates_that_give_only_the_year():
     analysis = analyse(rows_on(np.repeat([f"{year}-01-01" for year in range(2015, 2023)], 200)))
-    assert analysis.patterns.caption == "2015 to 2022, in 8 steps of a year."
+    assert analysis.patterns.caption == "2015 to 2022, a year at a time."
     with pytest.raises(CaseheatError, match="only the year"):
         analysis.unusual  # noqa: B018
 
@@ -115,10 +115,10 @@ def test_too_little_time_is_explained(rows, sentence, result):
         (
             "zurich_zueriwieneu_2016_2025.csv",
             {"crs": "EPSG:2056"},
-            "Dec 2016 to Nov 2025, in 9 steps of a year.",
+            "Dec 2016 to Nov 2025, a year at a time.",
         ),
-        ("taipei_accidents_2019.csv", {}, "2019, in 6 steps of two months."),
-        ("manchester_burglary_bng.geojson", {}, "2017, in 6 steps of two months."),
+        ("taipei_accidents_2019.csv", {}, "2019, two months at a time."),
+        ("manchester_burglary_bng.geojson", {}, "2017, two months at a time."),
     ],
 )
 def test_the_steps_suit_real_files(shared_data, file, options, caption):

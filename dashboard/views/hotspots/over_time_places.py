@@ -74,6 +74,7 @@ def draw_patterns(scene: Scene) -> None:
     if told := columns["pattern"][chosen - 1] if chosen else only:
         say(f"{told.capitalize()}: {PATTERNS[told][1].lower()}", "lead")
     say("● is a period in which the place was hot: clearly denser than average.")
+    say("Outlines take in all that was ever hot, so figures can differ from those in Places.")
     _say_notes(patterns)
 
 
