@@ -16,6 +16,7 @@ from clustering.cases.records import Cases, extend_digest
 from clustering.cases.repeats import Repeats
 from clustering.cases.roles import assign_roles, probe_rows
 from clustering.cases.sources import Source, open_source
+from clustering.cases.summary_cases import summary_cases
 from clustering.cases.times import TimeColumn, add_clock, read_times
 from clustering.cases.values import NO_CATEGORY, find_thousands, read_categories, read_numbers
 from clustering.errors import CaseheatError
@@ -38,6 +39,8 @@ def read_cases(source: Any, options: ReadOptions | None = None, **option_fields:
 
 def find_cases(source: Source, options: ReadOptions, ledger: Ledger | None = None) -> Cases:
     """Return the usable rows of an opened source. A `ledger` may bring settled conventions."""
+    if source.summary:
+        return summary_cases(source, source.summary, options)
     table = source.table
     ledger = ledger or Ledger(len(table), len(source.malformed))
     settle = ledger.conventions.settle

@@ -36,6 +36,8 @@ class Repeats:
     @cached_property
     def pile_of_case(self) -> Ints:
         """Each case's pile, the largest being 0, or -1."""
+        if not len(self._rows):
+            return np.zeros(0, np.int16)
         points, codes = distinct_points(self._lonlat)
         counts = np.bincount(codes)
         # Where coordinates are snapped to a few points, a busy point is the rule and no pile.

@@ -19,6 +19,7 @@ from clustering.cases.formats.layers import SIDECARS
 from clustering.cases.formats.parts import Allowance, Part, Sheet, check_size
 from clustering.cases.names import listed
 from clustering.cases.options import NeedsAnswer, Question, ReadOptions, Upload
+from clustering.cases.summary_file import Summary, read_summary
 from clustering.errors import CaseheatError
 
 __all__ = ["GEOMETRY_X", "GEOMETRY_Y", "Source", "open_source"]
@@ -35,6 +36,7 @@ class Source:
     crs: str | None = None
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()  # The sheets or layers on offer, when there is a choice.
+    summary: Summary | None = None  # If the rows are an archive's counts, and not cases.
 
 
 def open_source(source: Any, options: ReadOptions) -> Source:
@@ -48,6 +50,9 @@ def open_source(source: Any, options: ReadOptions) -> Source:
 
     check_capacity([Path(item).expanduser() for item in given if not isinstance(item, Upload)])
     loaded = load_files(given)
+    path, data = loaded[0]
+    if len(loaded) == 1 and (found := read_summary(data)):
+        return Source(Path(path).name, _digest([data]), found[0], summary=found[1])
     with ThreadPoolExecutor(1) as pool:  # Hashing releases the GIL, so it runs beside the parser.
         contents = pool.submit(_digest, [data for _, data in loaded])
         files = [replace(file, name=Path(file.name).name) for file in gather(loaded)]

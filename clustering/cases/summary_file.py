@@ -82,7 +82,7 @@ def read_summary(data: bytes) -> tuple[pa.Table, Summary] | None:
             raise CaseheatError(
                 "This summary is in a later format than this caseheat reads; upgrade caseheat."
             )
-        table, audit = parquet._unpack(data, Allowance()), about["audit"]
+        table, audit = parquet.unpack(data, Allowance()), about["audit"]
         fields = [f for f in SCHEMA if f.name in table.column_names or f.name not in OPTIONAL]
         excluded = {str(reason): int(rows) for reason, rows in audit["excluded"].items()}
         notes = tuple(map(str, audit["notes"]))

@@ -139,7 +139,6 @@ def _refuse_comparisons(settings: Settings) -> None:
     chosen = {
         "--drop-repeated-ids": settings.reading.drop_repeated_ids,
         "--drop-piles": settings.reading.drop_piles,
-        "--once-per-place": settings.filters.once_per_place,
     }
     for option in filter(chosen.get, chosen):
         raise CaseheatError(

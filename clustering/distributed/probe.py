@@ -20,7 +20,7 @@ from clustering.distributed.files import Listed, Outline, runs
 from clustering.distributed.parquet_files import outline_parquet
 from clustering.distributed.partitions import MOST_FILES, Load, Reading, plan_loads
 from clustering.distributed.session import Session
-from clustering.distributed.text_files import outline_text
+from clustering.distributed.text_files import Dialects, outline_text
 from clustering.errors import CaseheatError
 
 PROBE_BYTES = 1 << 24
@@ -56,6 +56,7 @@ def take_probe(
 
 def _look(files: list[Listed], encoding: str | None, piece_bytes: int, share: float) -> list[Look]:
     looks = []
+    known: Dialects = {}
     for file in files:
         with file.blamed():
             with file.path.open("rb") as raw:
@@ -63,7 +64,7 @@ def _look(files: list[Listed], encoding: str | None, piece_bytes: int, share: fl
             outline, sample = (
                 outline_parquet(file, piece_bytes, share)
                 if is_parquet
-                else outline_text(file, encoding, piece_bytes, share)
+                else outline_text(file, encoding, piece_bytes, share, known)
             )
             looks.append((outline, flatten(sample)))
     return looks

@@ -210,13 +210,17 @@ def _interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
+    from dask import config
+
+    with ExitStack() as stack:
+        for logger in map(
+            logging.getLogger, ("distributed", "distributed.client", "distributed.gc")
+        ):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        # The list of many thousands of files is large, and has to be sent.
+        with config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
+            yield
 
 
 def _explain(error: BaseException, label: str) -> CaseheatError:

@@ -24,6 +24,8 @@ from clustering.cases.notes import Counted
 from clustering.distributed.files import Listed, Outline, extend_checksum
 from clustering.errors import CaseheatError
 
+Dialects = dict[bytes, Dialect]  # By header line.
+
 _BLOCK = 1 << 18  # The probe takes the first rows of every block.
 _TAIL = 1 << 12  # The last block is at least this long, so that a footer stays in one piece.
 _ENCODING_BLOCKS = 32
@@ -71,12 +73,12 @@ class TextStretch:
 
 
 def outline_text(
-    file: Listed, encoding: str | None, piece_bytes: int, share: float
+    file: Listed, encoding: str | None, piece_bytes: int, share: float, known: Dialects
 ) -> tuple[Outline, Part]:
     """Go through a file without parsing it. Return its outline, and about `share` of its rows."""
     with file.path.open("rb") as raw:
         packed = raw.read(2) == b"\x1f\x8b"
-    wide, dialect, start = _read_head(file, packed, encoding)
+    wide, dialect, start = _read_head(file, packed, encoding, known)
 
     cuts, samples, foreign, block = [start], [], list[bytes](), b""
     with _open(file, packed, wide) as stream:
@@ -93,7 +95,7 @@ def outline_text(
 
     encoding = "utf-8" if wide else encoding or find_encoding(b"".join([header, *foreign]))
     if not (wide or header.isascii()):  # More text is a better guide to the names' encoding.
-        _, dialect, _ = _read_head(file, packed, encoding)
+        _, dialect, _ = _read_head(file, packed, encoding, known)
     last, _ = to_utf8(block, encoding)
     end, _, notes = find_end(last, dialect)
     sample = to_utf8(b"".join(samples), encoding)[0]
@@ -120,7 +122,9 @@ def _open(file: Listed, packed: bool, wide: str | None = None) -> Iterator[Any]:
             yield stream
 
 
-def _read_head(file: Listed, packed: bool, encoding: str | None) -> tuple[str | None, Dialect, int]:
+def _read_head(
+    file: Listed, packed: bool, encoding: str | None, known: Dialects
+) -> tuple[str | None, Dialect, int]:
     """Return the encoding if it is wide, the dialect of any run of rows, and where rows start."""
     with _open(file, packed) as stream:
         head = stream.read(PREFIX)
@@ -134,13 +138,26 @@ def _read_head(file: Listed, packed: bool, encoding: str | None) -> tuple[str | 
             "convert the file to one of those, or leave out --scheduler."
         )
     check_text(prefix)
-    dialect = find_dialect(prefix)
+    dialect = _recall_dialect(prefix, known)
     wide = encoding if encoding.startswith(("utf-16", "utf-32")) else None
     start = dialect.start
     if not wide and prefix is not head:  # The encodings agree on lines, but not on bytes.
         lines = prefix[:start].removeprefix("\ufeff".encode()).splitlines()
         start = sum(map(len, head.splitlines(keepends=True)[: len(lines)]))
     return wide, replace(dialect, start=0), start
+
+
+def _recall_dialect(prefix: bytes, known: Dialects) -> Dialect:
+    """Reuse the dialect of an earlier file if it fits: finding it costs more than a small file."""
+    header = prefix[: prefix.find(b"\n") + 1]
+    if dialect := known.get(header):
+        rows = _first_rows(prefix[len(header) :], _TAIL * 8 / len(prefix), dialect.delimiter)
+        if not parse_rows(rows, dialect)[1]:
+            return dialect
+    dialect = find_dialect(prefix)
+    if header and dialect.start == len(header) and not dialect.notes:
+        known[header] = dialect
+    return dialect
 
 
 def _blocks(stream: io.BufferedIOBase, size: int, delimiter: str) -> Iterator[bytes]:

@@ -180,6 +180,13 @@ def test_files_may_differ(session, tmp_path):
     assert len(archive.fold(lambda c: {c.table().schema}, lambda s: set().union(*s), "Types")) == 1
 
 
+def test_files_with_one_header_may_still_differ_below_it(session, tmp_path):
+    header, *rows = generated(50, 1).to_csv(index=False).splitlines()
+    (trailing := tmp_path / "b.csv").write_text("\n".join([header, *(f"{row}," for row in rows)]))
+    paths = [saved(tmp_path / "a.csv", generated(50)), trailing]
+    assert len(open_archive(session, paths, Settings())) == len(read_cases(paths)) == 100
+
+
 def test_tiny_files_share_a_partition_and_a_folder_names_them(session, tmp_path):
     for number in range(30):
         saved(tmp_path / f"{number:02}.csv", generated(5, number))

@@ -129,7 +129,6 @@ def test_a_fault_in_a_task_names_the_step(session, path):
     [
         ({"drop_piles": True}, "--drop-piles compares each row"),
         ({"drop_repeated_ids": True}, "--drop-repeated-ids compares each row"),
-        ({"once_per_place": True}, "--once-per-place compares each row"),
         ({"crs": "EPSG:2056"}, "are degrees"),
         ({"x": "east"}, "no column 'east'"),
         ({"time": "", "start": "2023-01-01"}, "no dates"),

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from clustering.cases.formats.columns import from_arrow, to_table
 from clustering.cases.formats.parts import Allowance, Part, check_columns, check_crs, intact
+from clustering.cases.summary_file import KEY
 from clustering.errors import CaseheatError
 
 MAGIC = b"PAR1\x15"
@@ -14,12 +15,17 @@ ERRORS = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, Attrib
 
 def read_parquet(data: bytes, allowance: Allowance) -> Part:
     with intact("Parquet file", *ERRORS):
-        return to_part(_unpack(data, allowance))
+        return to_part(unpack(data, allowance))
 
 
 def to_part(table: pa.Table) -> Part:
     """Return any of a file's rows as flat columns, and their geometry if they have one."""
-    geo = json.loads((table.schema.metadata or {}).get(b"geo", "null"))
+    metadata = table.schema.metadata or {}
+    if KEY in metadata:
+        raise CaseheatError(
+            "The file is a summary; open it by itself, unzipped and without --scheduler."
+        )
+    geo = json.loads(metadata.get(b"geo", "null"))
     if geo is None:
         return Part(to_table(from_arrow(table)))
 
@@ -38,7 +44,7 @@ def to_part(table: pa.Table) -> Part:
     return Part(to_table(from_arrow(table)), geometry, crs)
 
 
-def _unpack(data: bytes, allowance: Allowance) -> pa.Table:
+def unpack(data: bytes, allowance: Allowance) -> pa.Table:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(pa.py_buffer(data))
