@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clustering.catalog import find_algorithm
+from clustering.clusters.certainty import certainty_columns, find_certainty
+from clustering.clusters.summary import figure_columns
 from clustering.distributed.archive import Archive
 from clustering.distributed.fitting import Fitted, fit_pieces, total
-from clustering.distributed.labelled import certainty_of, write_labelled
+from clustering.distributed.labelled import write_labelled
 from clustering.distributed.pieces import SUMMARY_SIZE, Piece, Pieces
 from clustering.distributed.refusals import check_settings
 from clustering.estimators.base import Rule
@@ -71,22 +73,8 @@ class ArchiveClusters:
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """Return a row of figures for each cluster, as `Clusters.columns` does."""
-        columns = {
-            "rank": np.arange(1, len(self) + 1),
-            "cases": self.cases,
-            "share": self.share,
-            "weight": self.weights,
-            "locations": self.locations,
-            "radius_m": self.radii.round(1),
-            "longitude": self.centres_lonlat[:, 0].round(7),
-            "latitude": self.centres_lonlat[:, 1].round(7),
-        }
-        if hasattr(self.fitted.estimator, "upper_sets"):
-            core = self._sure.astype(np.int64)
-            columns |= {"core_cases": core, "borderline_cases": self.cases - core}
-        elif hasattr(self.fitted.estimator, "certainty"):
-            columns["mean_certainty"] = (self._sure / self.cases).round(4)
-        return {name: values for name, values in columns.items() if values is not None}
+        certainty = certainty_columns(self.fitted.estimator, self._sure, self.cases.astype(float))
+        return figure_columns(self) | certainty
 
     def write_cases(self, folder: str | Path) -> None:
         """Write the filtered cases with their cluster's rank, as a new folder of Parquet files."""
@@ -109,7 +97,9 @@ def _count(fitted: Fitted, centroids: Floats, piece: Piece) -> Floats:
     labels, count = piece.labels(fitted.rule).astype(np.intp), len(centroids)
     offsets = piece.points - centroids.take(labels, axis=0)
     distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-    certainty = certainty_of(piece, fitted, labels, np.arange(count))
+    certainty = find_certainty(
+        piece.points, piece.cases, fitted.estimator, labels, np.arange(count)
+    )
     sure = certainty.values if certainty else 0
     terms = piece.cases, piece.weights * distances, piece.cases * sure
     return np.array([np.bincount(labels, term, count) for term in terms])

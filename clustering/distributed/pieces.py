@@ -126,12 +126,7 @@ class Pieces:
         self, task: Callable[[Piece], Answer], merge: Callable[[list[Answer]], Answer], label: str
     ) -> Answer:
         """Return the answers of the pieces that have weight, merged in a tree on the workers."""
-        level, submit = self._map(task, self._with_weight), self._session.client.submit
-        while len(level) > 1:  # Merges go first, so that answers never pile up.
-            groups = [level[first : first + 4] for first in range(0, len(level), 4)]
-            level = [submit(merge, group, pure=False, priority=1) for group in groups]
-            del groups
-        return self._session.gather(level, label)[0]
+        return self._session.merge(self._map(task, self._with_weight), merge, label)
 
     @cached_property
     def moments(self) -> Moments:
@@ -158,7 +153,14 @@ def _store(xy: Floats, weights: Floats | None) -> Stored | None:
 
     if not len(xy):
         return None
-    return Stored(Piece.of(xy, weights)[0], Path(get_worker().local_directory))
+    piece, folder = Piece.of(xy, weights)[0], Path(get_worker().local_directory)
+    try:
+        return Stored(piece, folder)
+    except OSError as error:
+        raise CaseheatError(
+            f"A worker could not write to {folder} ({error.strerror}); set "
+            "DASK_TEMPORARY_DIRECTORY to a disk with about 40 bytes free for each case."
+        ) from None
 
 
 def _store_cases(filters: Filters, cases: Cases) -> Stored | None:

@@ -7,62 +7,22 @@ import pytest
 from sklearn import cluster
 
 from clustering import BayesianFuzzy, KMeans, analyse, read_cases
-from clustering.cases.projection import Projection
 from clustering.distributed import clusters, pieces
-from clustering.distributed.archive import open_archive
 from clustering.distributed.clusters import cluster_archive
 from clustering.errors import CaseheatError
 from clustering.estimators import blocks
-from clustering.settings import Settings
-
-PROJECTION = Projection(8.0, 47.0)
-ROWS = 3000
+from tests.distributed.towns import ROWS, archive_of, assert_same_columns, town, write_parts
 
 
 @pytest.fixture(scope="module")
-def table():
-    """Generated cases on repeated addresses. The first quarter are graffiti without weight."""
-    random = np.random.default_rng(0)
-    places = random.normal(0, 1500, (8, 2)).repeat(150, axis=0) + random.normal(0, 200, (1200, 2))
-    lon, lat = PROJECTION.to_lonlat(places[random.integers(1200, size=ROWS)]).T
-    later = np.arange(ROWS) >= ROWS // 4
-    return pa.table(
-        {
-            "number": np.arange(ROWS),
-            "longitude": lon,
-            "latitude": lat,
-            "category": np.where(later, random.choice(["Litter", "Noise"], ROWS), "Graffiti"),
-            "hours": random.integers(1, 9, ROWS) * later / 4,
-        }
-    )
-
-
-def write_parts(table, folder, count):
-    paths = [folder / f"{number:02}.parquet" for number in range(count)]
-    for path, rows in zip(paths, np.array_split(np.arange(len(table)), count), strict=True):
-        pq.write_table(table.take(rows), path)
-    return paths
-
-
-@pytest.fixture(scope="module")
-def paths(table, tmp_path_factory):
-    return write_parts(table, tmp_path_factory.mktemp("parts"), 4)
+def paths(tmp_path_factory):
+    return write_parts(town(), tmp_path_factory.mktemp("parts"), 4)
 
 
 @pytest.fixture
 def small_summary(monkeypatch):
     for module in (pieces, clusters):
         monkeypatch.setattr(module, "SUMMARY_SIZE", 300)
-
-
-def archive_of(session, paths, **settings):
-    return open_archive(session, paths, Settings().changed(**settings))
-
-
-def assert_same_columns(found, expected):
-    assert list(found) == list(expected)
-    for name, values in expected.items():
-        np.testing.assert_allclose(found[name], values, rtol=1e-9, err_msg=name)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +74,7 @@ def test_lloyd_steps_match_and_refill_empty_clusters(session, paths, strays):
 
 
 def test_a_coarse_summary_is_announced_and_counts_stay_exact(
-    session, table, paths, tmp_path, small_summary
+    session, paths, tmp_path, small_summary
 ):
     found = cluster_archive(archive_of(session, paths, alpha=0.1))
     assert "resolution of 256 m" in found.notes[0]
@@ -128,7 +88,7 @@ def test_a_coarse_summary_is_announced_and_counts_stay_exact(
     radii = [np.linalg.norm(group - group.mean(axis=0), axis=1).mean() for group in groups]
     np.testing.assert_allclose(np.sort(found.radii), np.sort(radii), atol=1e-6)
 
-    shuffled = write_parts(table.take(np.random.default_rng(1).permutation(ROWS)), tmp_path, 7)
+    shuffled = write_parts(town().take(np.random.default_rng(1).permutation(ROWS)), tmp_path, 7)
     again = cluster_archive(archive_of(session, shuffled, alpha=0.1))
     assert_same_columns(again.columns(), found.columns())
 
@@ -165,7 +125,25 @@ def test_refusals(session, paths, settings, message, small_summary):
 
 
 @pytest.mark.parametrize("algorithm", ["k-means", "bayesian-fuzzy"])
-def test_more_clusters_than_locations(session, table, tmp_path, algorithm):
-    paths = write_parts(table.take([0, 1, 2] * 4), tmp_path, 2)
+def test_more_clusters_than_locations(session, tmp_path, algorithm):
+    paths = write_parts(town().take([0, 1, 2] * 3 + [1]), tmp_path, 2)
     with pytest.raises(CaseheatError, match="from 1 to 3"):
         cluster_archive(archive_of(session, paths, algorithm=algorithm, n_clusters=4))
+
+
+@pytest.fixture(scope="module")
+def st_louis(shared_data):
+    return read_cases(shared_data / "incidents/stlouis_crime_2009_2020.csv.gz", crs="ESRI:102696")
+
+
+@pytest.mark.parametrize(("count", "shuffled"), [(1, False), (4, True), (32, False)])
+def test_st_louis_matches_the_fits_in_memory(session, st_louis, tmp_path, count, shuffled):
+    keys = np.random.default_rng(0).random(len(st_louis)) if shuffled else st_louis.xy[:, 1]
+    lon, lat = st_louis.lonlat[np.argsort(keys)].T
+    paths = write_parts(pa.table({"longitude": lon, "latitude": lat}), tmp_path, count)
+    archive = archive_of(session, paths, algorithm="bayesian-fuzzy")
+    assert (archive.partitions, len(archive)) == (count, len(st_louis))
+    assert objective_rise(cluster_archive(archive), st_louis, 30) < 0.01
+
+    found = cluster_archive(archive_of(session, paths, algorithm="k-means"))
+    assert_same_columns(found.columns(), analyse(st_louis, algorithm="k-means").clusters.columns())
