@@ -38,7 +38,7 @@ def lay_out(random: RandomState) -> City:
     words = product(plan.STREET_WORDS.split(), plan.STREET_KINDS.split())
     names = random.permutation([" ".join(pair) for pair in words])[: len(side_streets) - 1]
     return City(
-        districts=[shapely.union_all(group).simplify(1) for group in pieces],
+        districts=list(shapely.coverage_simplify(list(map(shapely.union_all, pieces)), 5)),
         side_streets=side_streets,
         streets=np.array([*side_streets, *plan.MAIN_STREETS.values()]),
         street_names=np.array([*names, "Heron Embankment", *plan.MAIN_STREETS]),
