@@ -6,6 +6,7 @@ depends on. So moving a slider neither reads the file again nor rebuilds the ind
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from math import inf
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
@@ -100,10 +101,16 @@ class Analysis:
         """The spatial index of the filtered cases."""
         return self._locations.index
 
+    @property
+    def heat_radius(self) -> float:
+        """The setting, or if that is less, the radius at which a summary's cells stop showing."""
+        summary = self.all_cases.summary
+        return max(self.settings.heat_radius, 2 * summary.cell_metres if summary else 0)
+
     @cached_property
     def heat(self) -> Heat:
         """The density of the filtered cases, as map tiles."""
-        index, cases, radius = self.index, self.cases, self.settings.heat_radius
+        index, cases, radius = self.index, self.cases, self.heat_radius
         return STAGES.get(
             ("heat", cases.digest, radius),
             lambda: Heat(index.points, index.weights, cases.projection, radius),
@@ -113,7 +120,12 @@ class Analysis:
     def clusters(self) -> Clusters:
         """The clusters of the filtered cases, largest first."""
         locations, name = self._locations, self.settings.algorithm
-        parameters = self.settings.parameters
+        parameters, summary = self.settings.parameters, self.all_cases.summary
+        if summary and float(parameters.get("eps", inf)) < 1.5 * summary.cell_metres:
+            raise CaseheatError(
+                f"This file is a summary in {summary.resolution}, so a reach under "
+                f"{1.5 * summary.cell_metres:,g} m would only find single cells. Raise it."
+            )
 
         def fit() -> Clusters:
             estimator = find_algorithm(name).build(parameters)
@@ -131,7 +143,7 @@ class Analysis:
         and at least to the heat radius.
         """
         centres, weights, mean_distance = self.clusters.as_weighted_centres()
-        radius = max(self.settings.heat_radius, round(mean_distance / MEAN_REACH, -1))
+        radius = max(self.heat_radius, round(mean_distance / MEAN_REACH, -1))
         return STAGES.get(
             ("centre heat", *self._clustering, radius),
             lambda: Heat(centres, weights, self.cases.projection, radius),

@@ -17,6 +17,7 @@ from dashboard.commands import (
     inspect,
     report,
     serve,
+    summarise,
 )
 from dashboard.commands.messages import explain, tell
 
@@ -29,7 +30,9 @@ COMMANDS = {
     "districts": districts,
     "backtest": backtest,
     "report": report,
+    "summarise": summarise,
 }
+_SPELLINGS = {"summarize": "summarise"}
 
 
 class _Parser(ArgumentParser):
@@ -42,6 +45,7 @@ def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
+    words[0] = _SPELLINGS.get(words[0], words[0])
     arguments = _parser().parse_args(words)
     try:
         COMMANDS[arguments.command].run(arguments)

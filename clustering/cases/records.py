@@ -64,6 +64,11 @@ class Cases:
     def name(self) -> str:
         return self.source.name
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the weights come from a weight column, and not from a summary's counts."""
+        return self.weights is not None and bool(self.roles.weight or not self.summary)
+
     def count(self, chosen: NDArray[np.bool_] | None = None) -> int:
         """Return how many cases all or the `chosen` entries stand for: `len`, but for a summary."""
         if chosen is None:

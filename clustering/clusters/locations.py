@@ -21,8 +21,8 @@ class Locations:
     def __init__(self, cases: Cases) -> None:
         self.index = build_index(cases.xy, cases.weights)
         self.projection = cases.projection
-        self.weighted = cases.weights is not None
-        self.cases: Ints = np.bincount(self.index.row_point, minlength=len(self.index.points))
+        self.weighted = cases.is_weighted
+        self.cases: Ints = cases.count_by(self.index.row_point, len(self.index.points))
 
     @cached_property
     def crowding(self) -> Floats:

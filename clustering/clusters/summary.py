@@ -68,7 +68,7 @@ class Clusters:
         self._weights = sums[:, 2].copy()
         self.weights = self._weights if source.weighted else None
         self.radii = sums[:, 3] / np.where(self._weights > 0, self._weights, 1)
-        total = len(source.index.row_point)
+        total = int(source.cases.sum())
         self.share = self.cases / total
         self.noise = total - int(self.cases.sum())
         self.centres_lonlat = source.projection.to_lonlat(self._centres)

@@ -62,30 +62,26 @@ def compare(study: Study, group_of_case: Ints, count: int) -> Change:
     recent = RECENT[periods.unit] if len(periods) >= PAST else 1
     periods = periods.last(PAST + recent)
     period = timeline.period_of_case(periods)
-    within = np.flatnonzero(period >= 0)
-    groups, period = group_of_case[within], period[within]
-    cases = count_by_period(groups, count, period, len(periods))
+    cases = count_by_period(group_of_case, count, period, len(periods), study.cases.counts)
     require_past(cases[-1, :-recent], periods)
-
-    # A district column can put one location in two groups, so the group is part of an event.
-    days = timeline.days[within]
-    sizes = (len(study.locations), int(days.max()) + 1, len(periods) * (count + 1))
-    slots = (groups + 1) * len(periods) + period
-    keys = np.sort(np.ravel_multi_index((study.location_of_case[within], days, slots), sizes))
-    groups, period = np.divmod(keys[np.diff(keys, prepend=-1) > 0] % sizes[2], len(periods))
-    table = count_by_period(groups - 1, count, period, len(periods))
+    table = _count_events(timeline, periods, period, group_of_case, count)
     events, city = table[:-1], table[-1]
 
     earlier = events[:, :-recent], city[:-recent]
     now, before = events[:, -recent:].sum(axis=1), earlier[0].sum(axis=1)
     share = city[-recent:].sum() / city.sum()
     dispersion = swing_dispersion(*earlier, median_dispersion(*earlier))
-    changed = discoveries(
-        chance_of_change(now, before, share, dispersion), count, FALSE_DISCOVERIES
+    chance, rose = chance_of_change(now, before, share, dispersion), now > share * (now + before)
+    changed = discoveries(chance, count, FALSE_DISCOVERIES)
+    # One group's surge raises the city's pace, and the steady ones would seem to fall behind.
+    rest = city - _clearer_opposites(events * changed[:, None], rose, chance)
+    share = rest[:, -recent:].sum(axis=1) / np.maximum(rest.sum(axis=1), 1)
+    chance = chance_of_change(now, before, share, dispersion)
+    changed &= discoveries(chance, count, FALSE_DISCOVERIES) & (
+        rose == (now > share * (now + before))
     )
 
     observed, expected = against_past(cases, recent)
-    rose = now > share * (now + before)
     verdicts = np.select(
         [changed & rose & (observed > expected), changed & ~rose & (observed < expected)],
         ["up", "down"],
@@ -99,7 +95,8 @@ def trend(study: Study, is_member: NDArray[np.bool_]) -> Trend:
     timeline = Timeline.of(study)
     periods = timeline.first_with(("quarter", _LONGEST_TREND // 3), (_finest(timeline).unit, 1))
     period = timeline.period_of_case(periods)
-    cases, city = count_by_period(is_member.astype(int) - 1, 1, period, len(periods))
+    groups = is_member.astype(int) - 1
+    cases, city = count_by_period(groups, 1, period, len(periods), study.cases.counts)
     return Trend(periods.edges[:-1], cases, city * cases.sum() / max(city.sum(), 1), periods.unit)
 
 
@@ -124,6 +121,34 @@ def require_past(city: Ints, periods: Periods) -> None:
             f"Fewer than {FEWEST - 1} earlier {periods.unit}s have a case, which is too little to "
             "compare with. Widen the dates or the categories."
         )
+
+
+def _clearer_opposites(events: Ints, rose: NDArray[np.bool_], chance: Floats) -> Ints:
+    """Return for each group the `events` of those that moved the other way, and more clearly."""
+    order = np.argsort(chance, kind="stable")
+    ups, downs = ((events * way[:, None])[order].cumsum(axis=0) for way in (rose, ~rose))
+    return np.where(rose[order, None], downs, ups)[np.argsort(order)]
+
+
+def _count_events(
+    timeline: Timeline, periods: Periods, period: Ints, group_of_case: Ints, count: int
+) -> Ints:
+    """Return the events of each group, as `count_by_period` does, given each case's `period`."""
+    study = timeline.study
+    if study.cases.summary:  # Only its location decides a row's group.
+        events, groups = timeline.events(periods), np.empty(len(study.locations), np.int64)
+        groups[study.location_of_case] = group_of_case
+        return count_by_period(
+            groups[events.location], count, events.period, len(periods), events.size
+        )
+    # A district column can put one location in two groups, so the group is part of an event.
+    within = np.flatnonzero(period >= 0)
+    days = timeline.days[within]
+    sizes = (len(study.locations), int(days.max()) + 1, len(periods) * (count + 1))
+    slots = (group_of_case[within] + 1) * len(periods) + period[within]
+    keys = np.sort(np.ravel_multi_index((study.location_of_case[within], days, slots), sizes))
+    groups, period = np.divmod(keys[np.diff(keys, prepend=-1) > 0] % sizes[2], len(periods))
+    return count_by_period(groups - 1, count, period, len(periods))
 
 
 def _finest(timeline: Timeline) -> Periods:

@@ -28,8 +28,8 @@ def covered(cases: Cases, days: tuple[date, date]) -> tuple[np.datetime64, np.da
     tick = tick_of(cases)
     first, last = np.array(days, f"datetime64[{tick}]")
     ticks = cases.times.astype(first.dtype)
-    ticks = (ticks[(ticks >= first) & (ticks <= last)] - first).view(np.int64)
-    counts = np.bincount(ticks, minlength=(last - first).astype(int) + 1)
+    steps = np.where((ticks >= first) & (ticks <= last), (ticks - first).view(np.int64), -1)
+    counts = cases.count_by(steps + 1, (last - first).astype(int) + 2)[1:]
     cycle, longest = (7, 35) if tick == "D" else (1, 1)
 
     start, stop = _stragglers(counts, cycle), len(counts) - _stragglers(counts[::-1], cycle)

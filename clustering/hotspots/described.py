@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from clustering.cases import Cases
 from clustering.errors import CaseheatError
-from clustering.hotspots import change
+from clustering.hotspots.change import Change, Trend, compare, trend
 from clustering.hotspots.naming import count_labels, main_categories, name_places, top_labels
 from clustering.hotspots.ranking import Ranking
 from clustering.hotspots.study import Study
@@ -26,6 +26,11 @@ class Rhythm(NamedTuple):
     weekdays: Ints | None
     hours: Ints | None
     both: Ints | None
+
+
+def outside_note(outside: int) -> tuple[str, ...]:
+    """Account for the cases outside the boundary, if there are any."""
+    return (f"Cases outside the boundary, and so left out: {outside:,}.",) * bool(outside)
 
 
 class Hotspots:
@@ -52,14 +57,30 @@ class Hotspots:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader should know beside the list."""
-        outside = f"Cases outside the boundary, and so left out: {self.study.outside:,}."
-        return (outside,) * bool(self.study.outside) + self.ranking.notes
+        return outside_note(self.study.outside) + self.ranking.notes + self.summary_notes
+
+    @property
+    def summary_notes(self) -> tuple[str, ...]:
+        """What it means for the list that the file is a summary, if it is."""
+        study = self.study
+        if not (summary := study.cases.summary):
+            return ()
+        notes: tuple[str, ...] = (
+            f"This file is a summary in {summary.resolution}, so a place reaches "
+            f"{study.reach:,.0f} m and is named without its streets.",
+        )
+        if study.cases.count() + study.outside < summary.cases:
+            notes += (
+                "Under a filter a summary knows only some of the addresses, so a weaker place "
+                "may be missed.",
+            )
+        return notes
 
     @cached_property
-    def change(self) -> "change.Change | None":
+    def change(self) -> Change | None:
         """Each place against its own past. None without enough complete periods."""
         try:
-            return change.compare(self.study, self._place_of_case, len(self))
+            return compare(self.study, self._place_of_case, len(self))
         except CaseheatError:
             return None
 
@@ -81,10 +102,10 @@ class Hotspots:
         members = np.flatnonzero(self._place_of_case == rank - 1)
         return self.study.cases.take(members, (self.study.digest, rank))
 
-    def trend(self, rank: int) -> "change.Trend | None":
+    def trend(self, rank: int) -> Trend | None:
         """Return a place's cases in each complete period, if there are enough of those."""
         try:
-            return change.trend(self.study, self._place_of_case == rank - 1)
+            return trend(self.study, self._place_of_case == rank - 1)
         except CaseheatError:
             return None
 
@@ -102,7 +123,7 @@ class Hotspots:
         has_days, has_hours = cases.time_precision not in ("year", "month"), timed.any()
         both = np.bincount(weekday[timed] * 24 + hour[timed], minlength=7 * 24).reshape(7, 24)
         return Rhythm(
-            np.bincount(weekday[dated], minlength=7) if has_days else None,
+            cases.count_by(np.where(dated, weekday, 7), 8)[:7] if has_days else None,
             both.sum(axis=0) if has_hours else None,
             both if has_days and has_hours else None,
         )
@@ -110,6 +131,8 @@ class Hotspots:
     def busy_addresses(self) -> dict[str, NDArray[Any]]:
         """Return the single locations with the most cases. No test is claimed for them."""
         study, cases = self.study, self.study.cases
+        if cases.summary:
+            raise cases.summary.refusal("A list of addresses")
         repeated = np.flatnonzero(study.location_cases >= BUSY_CASES)
         busiest = repeated[np.argsort(-study.location_cases[repeated], kind="stable")][
             :BUSY_ADDRESSES

@@ -80,7 +80,7 @@ def count_districts(
     else:
         names, of_case, shapes, notes = _by_column(study)
     count = len(names)
-    cases = np.bincount(of_case, minlength=count + 1)
+    cases = study.cases.count_by(of_case, count + 1)
     cases[-1] += study.outside
     values: Columns = {
         "name": np.array([*names, NO_DISTRICT], object),
@@ -148,6 +148,11 @@ def _by_boundary(study: Study, boundary: Boundary, labels: NDArray[Any]) -> _Div
             f"Cases outside the boundary: {study.outside:,}. "
             "They are left out of every other result among the hotspots."
         )
+    if summary := study.cases.summary:
+        notes.append(
+            f"This file is a summary. A {summary.cell_metres:,g} m cell that a border crosses "
+            "counts wholly for the district at its middle."
+        )
     shapes = _joined(own, of_polygon, len(names))
     return _Division(list(names), of_polygon[boundary.locate(study.cases.lonlat)], shapes, notes)
 
@@ -168,6 +173,8 @@ def _amounts(boundary: Boundary, column: str, labels: NDArray[Any], names: list[
 
 
 def _by_column(study: Study) -> _Division:
+    if study.cases.summary:
+        raise CaseheatError("A summary names no districts. Add a boundary file.")
     labels, codes = study.cases.labels("district") or ((NO_CATEGORY,), np.zeros(0, np.int32))
     named = np.array(labels, object) != NO_CATEGORY
     if not named.any():

@@ -31,6 +31,8 @@ class History:
     def of(cls, study: Study) -> "History":
         """Leave out the cases with no date, or with one outside the span."""
         cases = study.cases
+        if cases.summary:
+            raise cases.summary.refusal("Looking ahead")
         if cases.times is None or study.days is None:
             raise CaseheatError(
                 "Looking ahead needs dates, and these cases have none. Choose a time column."

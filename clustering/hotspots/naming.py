@@ -4,24 +4,30 @@ Names go into the brief, so a house number is cut off, and a street must be shar
 """
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustering.cases import Cases, Projection
 from clustering.cases.values import BLANKS, as_text
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.places import Places
 from clustering.hotspots.ranking import percent
 from clustering.hotspots.study import Study
+from clustering.hotspots.tally import Tally, count_distinct
 from clustering.spatial.kernels import Floats, Ints
+
+if TYPE_CHECKING:
+    from clustering.cases.boundary import Boundary
 
 Texts = NDArray[Any]
 Tops = list[list[tuple[str, int]]]
 
 SHARED_BY = 3
+_COUNTS = pa.schema({"group": pa.int64(), "label": pa.string(), "cases": pa.int64()})
 _COMPASS = "east north-east north north-west west south-west south south-east".split()  # noqa: SIM905
 _HOUSE = r"\d[\dX]*[a-z]?(?:[-/]\d+[a-z]?)?"
 _WAY = "st|street|ave?|avenue|rd|road|route|hwy|highway|calle|carrera|avenida"
@@ -36,16 +42,34 @@ _CUTS = (
 def name_places(study: Study, places: Places) -> Texts:
     """Return "street, district" as far as the data tells, or else a bearing from the centre."""
     place_of_case = places.at(study.locations)[study.location_of_case]
-    peaks, roles = cell_centres(places.peaks, places.cell), study.cases.roles
-    streets = _commonest(study, roles.place, place_of_case, len(places), are_addresses=True)
+    streets, districts = (
+        top_labels(count_role(study.cases, role, place_of_case), len(places))
+        for role in ("place", "district")
+    )
+    return names_from(
+        streets, districts, places, study.tally, study.boundary, study.cases.projection
+    )
+
+
+def names_from(
+    streets: Tops,
+    district_tops: Tops,
+    places: Places,
+    tally: Tally,
+    boundary: "Boundary | None",
+    projection: Projection,
+) -> Texts:
+    """Name places by their commonest labels. The centre is the median of the `tally`."""
+    peaks = cell_centres(places.peaks, places.cell)
     districts = [
         f"District {top[0][0]}" if top and top[0][0].isdigit() else top[0][0] if top else ""
-        for top in _commonest(study, roles.district, place_of_case, len(places))
+        for top in district_tops
     ]
-    if study.boundary:
-        drawn = study.boundary.names_at(study.cases.projection.to_lonlat(peaks))
+    if boundary:
+        drawn = boundary.names_at(projection.to_lonlat(peaks))
         districts = [name or other for name, other in zip(drawn, districts, strict=True)]
-    centre = np.median(study.locations[:: len(study.locations) // 10_000 + 1], axis=0)
+    cells = cell_centres(tally.keys, places.cell)
+    centre = np.quantile(cells, 0.5, axis=0, weights=tally.locations, method="inverted_cdf")
     return compose_names(streets, districts, peaks - centre)
 
 
@@ -70,8 +94,8 @@ def compose_names(streets: Tops, districts: list[str], offsets: Floats) -> Texts
 
 def main_categories(study: Study, place_of_case: Ints, count: int) -> Texts:
     """Return each place's commonest categories, as in "Litter 52%, Noise 20%"."""
-    tops = _commonest(study, study.cases.roles.category, place_of_case, count)
-    return spell_shares(tops, np.bincount(place_of_case + 1, minlength=count + 1)[1:])
+    tops = top_labels(count_role(study.cases, "category", place_of_case), count)
+    return spell_shares(tops, study.cases.count_by(place_of_case + 1, count + 1)[1:])
 
 
 def spell_shares(tops: Tops, totals: Ints) -> Texts:
@@ -83,41 +107,49 @@ def spell_shares(tops: Tops, totals: Ints) -> Texts:
     return np.array(list(spelt), dtype=object)
 
 
-def count_labels(column: pa.ChunkedArray, groups: Ints, are_addresses: bool = False) -> pa.Table:
-    """Return the `cases` of each `group` and `label`. A street stands for its addresses."""
+def count_role(cases: Cases, role: str, groups: Ints) -> pa.Table:
+    """Count the labels in the column of `role`, if there is one. Group -1 is left out."""
+    column = getattr(cases.roles, role)
+    if not column or not len(members := np.flatnonzero(groups >= 0)):
+        return _COUNTS.empty_table()
+    values = cases.source.table[column].take(cases.rows[members])
+    counts = None if cases.counts is None else cases.counts[members]
+    return count_labels(values, groups[members], role == "place", counts)
+
+
+def count_labels(
+    column: pa.ChunkedArray, groups: Ints, are_addresses: bool = False, each: Ints | None = None
+) -> pa.Table:
+    """Return the `cases` of each `group` and `label`. A street stands for its addresses.
+
+    A row is one case, unless `each` says how many.
+    """
     labels, codes = _encode(as_text(column).combine_chunks())
     labels = pc.utf8_trim(labels, " \t\r\n\"'")
     for cut in _CUTS if are_addresses else ():
         labels, merged = _encode(pc.replace_substring_regex(labels, f"(?i){cut}", r"\1"))
         codes = merged[codes]
-    pairs, cases = np.unique(groups.astype(np.int64) << 32 | codes, return_counts=True)
-    counts = pa.table(
-        {"group": pairs >> 32, "label": labels.take(pairs & 0xFFFFFFFF), "cases": cases}
-    )
+    pairs, cases = count_distinct(groups.astype(np.int64) << 32 | codes, each)
+    counts = pa.table([pairs >> 32, labels.take(pairs & 0xFFFFFFFF), cases], schema=_COUNTS)
     return counts.filter(pc.invert(pc.is_in(pc.utf8_lower(counts["label"]), pa.array(BLANKS))))
+
+
+def add_labels(counts: pa.Table) -> pa.Table:
+    """Add up the counts of each group and label."""
+    sums = counts.group_by(["group", "label"], use_threads=False).aggregate([("cases", "sum")])
+    return sums.rename_columns({"cases_sum": "cases"})
 
 
 def top_labels(counts: pa.Table, groups: int) -> Tops:
     """Return each group's three commonest labels, with their cases."""
-    sums = counts.group_by(["group", "label"], use_threads=False).aggregate([("cases", "sum")])
-    ordered = sums.sort_by(
-        [("group", "ascending"), ("cases_sum", "descending"), ("label", "ascending")]
+    ordered = add_labels(counts).sort_by(
+        [("group", "ascending"), ("cases", "descending"), ("label", "ascending")]
     )
     group = ordered["group"].to_numpy()
     tops: Tops = [[] for _ in range(groups)]
     for row in ordered.filter(np.arange(len(group)) - group.searchsorted(group) < 3).to_pylist():
-        tops[row["group"]].append((row["label"], row["cases_sum"]))
+        tops[row["group"]].append((row["label"], row["cases"]))
     return tops
-
-
-def _commonest(
-    study: Study, column: str | None, groups: Ints, count: int, are_addresses: bool = False
-) -> Tops:
-    if not column:
-        return [[] for _ in range(count)]
-    members = np.flatnonzero(groups >= 0)
-    values = study.cases.source.table[column].take(study.cases.rows[members])
-    return top_labels(count_labels(values, groups[members], are_addresses), count)
 
 
 def _encode(texts: pa.Array) -> tuple[pa.Array, Ints]:

@@ -74,8 +74,9 @@ class CellHistory:
             "cell of location",
             lambda: self._keys.searchsorted(cell_keys(study.locations, study.area.cell)),
         )
+        sizes = np.ones_like(events.period) if events.size is None else events.size
         self._table = sparse.csr_array(
-            (np.ones_like(events.period), (cell_of_location[events.location], events.period)),
+            (sizes, (cell_of_location[events.location], events.period)),
             shape=(len(self._keys) + 1, periods),  # The last row stands for an empty cell.
         )
         self.city: Ints = self._table.sum(axis=0)

@@ -72,7 +72,7 @@ def find_patterns(study: Study) -> Patterns:
     is_hot_overall, hot = passed[:, 0], passed[:, 1:]
 
     groups = places.at(study.locations)[events.location]
-    table = count_by_period(groups, len(places), events.period, len(periods))[:, steps]
+    table = count_by_period(groups, len(places), events.period, len(periods), events.size)[:, steps]
     counts, city = table[:-1], table[-1]
     chance = _chance_if_steady(counts, city, median_dispersion(history.sample(), history.city))
     # A place that only single steps found was picked from the whole area, for its best step.
@@ -115,7 +115,10 @@ def _hot_cells(study: Study, events: Events, steps: Ints) -> Keys:
     locations = events.location[chosen]
     starts = np.flatnonzero(np.diff(locations, prepend=-1))
     cases = np.add.reduceat(events.cases[chosen], starts)
-    tally = Tally.of(study.locations[locations[starts]], cases, study.area.cell)
+    addresses = events.addresses
+    if addresses is not None:
+        addresses = np.add.reduceat(addresses[chosen], starts)
+    tally = Tally.of(study.locations[locations[starts]], cases, study.area.cell, addresses)
     windows = Windows(tally.keys, study.area)
     return windows.keys[judge(tally, windows, study.area, study.rounded).significant]
 

@@ -51,11 +51,17 @@ class Periods:
 
 
 class Events(NamedTuple):
-    """Distinct (location, day) pairs, in that order. Tests count these: a burst is one event."""
+    """Distinct (location, day) pairs, in that order. Tests count these: a burst is one event.
+
+    A summary's pair has a wider location and perhaps a longer day, so its `size` is how many
+    events it stands for, at `addresses` that no other pair counts. Otherwise both are None.
+    """
 
     location: Ints
     period: Ints
     cases: Ints
+    size: Ints | None = None
+    addresses: Ints | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,16 +127,25 @@ class Timeline:
 
     def events(self, periods: Periods) -> Events:
         """Return the events within `periods`."""
-        location, day, cases = self._pairs
+        location, day, *amounts = self._pairs
         period = self._period_of_day(periods)[day]
         within = np.flatnonzero(period >= 0)
-        return Events(location[within], period[within], cases[within])
+        return Events(location[within], period[within], *(each[within] for each in amounts))
 
     @cached_property
-    def _pairs(self) -> tuple[Ints, Ints, Ints]:
-        keys = self.study.location_of_case.astype(np.int64) << 32 | self.days
-        keys, cases = np.unique(keys[self.days >= 0], return_counts=True)
-        return keys >> 32, keys & 0xFFFF_FFFF, cases
+    def _pairs(self) -> tuple[Ints, ...]:
+        cases, dated = self.study.cases, self.days >= 0
+        keys = (self.study.location_of_case.astype(np.int64) << 32 | self.days)[dated]
+        if cases.summary:
+            pairs, which = np.unique(keys, return_inverse=True)
+            counts, size, addresses = (
+                np.bincount(which, np.asarray(each)[dated]).astype(np.int64)
+                for each in (cases.counts, cases.address_days, cases.addresses)
+            )
+            amounts = [counts, np.maximum(size, 1), addresses]
+        else:
+            pairs, *amounts = np.unique(keys, return_counts=True)
+        return pairs >> 32, pairs & 0xFFFF_FFFF, *amounts
 
     def _period_of_day(self, periods: Periods) -> Ints:
         period = periods.edges.searchsorted(np.arange(self.first, self.stop, _DAY), "right") - 1
@@ -169,7 +184,7 @@ def _timeline(study: Study) -> Timeline:
     if stop < end:
         notes.append(f"The file looks incomplete from {stop}, so later cases are not compared.")
     times = study.cases.times
-    if times is not None and (undated := np.count_nonzero(np.isnat(times))):
+    if times is not None and (undated := study.cases.count(np.isnat(times))):
         notes.append(f"Cases with no date, and so not compared: {undated:,}.")
     first = max(first, start)
     return Timeline(study, first, max(min(stop, end), first), tuple(notes))

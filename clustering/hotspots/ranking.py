@@ -44,7 +44,9 @@ class Ranking:
                 "The coordinates are rounded or snapped, so one point stands for many addresses "
                 "and the outlines are approximate."
             )
-        elif merged := np.count_nonzero(verdict.through_repeats[at_peaks]):
+        elif 10 * (merged := np.count_nonzero(verdict.through_repeats[at_peaks])) >= max(
+            len(places), 1
+        ):
             notes.append(
                 "Many cases share their coordinates, as they do when these are snapped. "
                 f"Places that stand out by several busy points together: {merged:,}."

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from clustering.cache import STAGES
-from clustering.cases import Cases, Filters
+from clustering.cases import Cases, Filters, Projection
 from clustering.cases.values import read_numbers
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import Area, cell_keys
+from clustering.hotspots.area import Area, Keys, cell_keys
 from clustering.hotspots.places import CELLS_PER_REACH
 from clustering.hotspots.tally import Tally
 from clustering.spatial.kernels import Floats, Ints
@@ -52,17 +52,18 @@ class Study:
     ) -> "Study":
         """Take the area and the days from `everything`, so that no filter changes them."""
         cell, inside = reach / CELLS_PER_REACH, cases
+        if summary := everything.summary:
+            # Cells that held unequal numbers of a summary's would seem to differ in density.
+            cell = summary.cell_metres * max(round(cell / summary.cell_metres), 1)
         if boundary:
             within = boundary.holds(cases.lonlat)
             inside = cases.take(np.flatnonzero(within), boundary.digest)
         if not len(inside):
-            raise CaseheatError(
-                "No case lies inside the boundary. Check that both files are of the same city."
-                if len(cases)
-                else "No case passes the filters. Widen the dates or the categories."
-            )
+            raise nothing_to_study(outside=len(cases))
         distinct = distinct_rows(inside.xy)
-        counts = np.bincount(distinct.row_point)
+        counts, addresses = inside.count_by(distinct.row_point), inside.addresses
+        if addresses is not None:
+            addresses = np.bincount(distinct.row_point, addresses).astype(np.int64)
         area = STAGES.get(
             ("area", everything.digest, cell, boundary and boundary.digest),
             lambda: study_area(everything, cell, boundary),
@@ -74,28 +75,54 @@ class Study:
             digest=f"{inside.digest} {cell}",
             everything=everything,
             cases=inside,
-            outside=len(cases) - len(inside),
+            outside=cases.count() - inside.count(),
             boundary=boundary,
             area=area,
             days=days if days and days[0] <= days[1] else None,
-            rounded=is_rounded(everything),
+            rounded=summary.rounded if summary else is_rounded(everything),
             locations=distinct.points,
             location_cases=counts,
             location_of_case=distinct.row_point,
-            tally=Tally.of(distinct.points, counts, cell),
+            tally=Tally.of(distinct.points, counts, cell, addresses),
         )
+
+    @property
+    def reach(self) -> float:
+        """The reach in metres. On a summary it is the nearest that its cells allow."""
+        return self.area.cell * CELLS_PER_REACH
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Return `compute()`, which is kept under this study and `key` while memory allows."""
         return STAGES.get((self.digest, key), compute)
 
 
+def nothing_to_study(outside: int) -> CaseheatError:
+    """Return the refusal for no cases, of which some may have been `outside` the boundary."""
+    return CaseheatError(
+        "No case lies inside the boundary. Check that both files are of the same city."
+        if outside
+        else "No case passes the filters. Widen the dates or the categories."
+    )
+
+
 def study_area(cases: Cases, cell: float, boundary: "Boundary | None") -> Area:
     """Return the boundary's cells, or else the footprint of `cases`."""
-    if not boundary:
-        return Area.footprint(np.unique(cell_keys(cases.xy, cell)), cell)
-    occupied = np.unique(cell_keys(cases.xy[boundary.holds(cases.lonlat)], cell))
-    return Area.inside(boundary.outline(cases.projection), occupied, cell)
+    return area_around(occupied_cells(cases, cell, boundary), cell, boundary, cases.projection)
+
+
+def occupied_cells(cases: Cases, cell: float, boundary: "Boundary | None") -> Keys:
+    """Return the cells that hold a case from inside the boundary."""
+    xy = cases.xy[boundary.holds(cases.lonlat)] if boundary else cases.xy
+    return np.unique(cell_keys(xy, cell))
+
+
+def area_around(
+    occupied: Keys, cell: float, boundary: "Boundary | None", projection: Projection
+) -> Area:
+    """Return the boundary's cells, or else the footprint of the `occupied` cells."""
+    if boundary:
+        return Area.inside(boundary.outline(projection), occupied, cell)
+    return Area.footprint(occupied, cell)
 
 
 def is_rounded(cases: Cases) -> bool:
@@ -104,7 +131,9 @@ def is_rounded(cases: Cases) -> bool:
     steps = [1000 * cases.lonlat[rows]]
     if cases.roles.x and cases.roles.y:
         table = cases.source.table.select([cases.roles.x, cases.roles.y]).take(cases.rows[rows])
-        steps.append(np.column_stack([read_numbers(column)[0] for column in table.columns]) / 50)
+        steps.append(
+            np.column_stack([read_numbers(column, "")[0] for column in table.columns]) / 50
+        )
     for values in steps:
         distinct = np.unique(values, axis=0)
         if len(distinct) >= 10 and np.isclose(distinct, distinct.round(), 0, 1e-5).mean() > 0.95:

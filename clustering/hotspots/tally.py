@@ -23,11 +23,19 @@ class Tally(NamedTuple):
     levels: Ints  # Not for each cell: how many locations are at each level.
 
     @classmethod
-    def of(cls, locations: Floats, cases: Ints, cell: float) -> "Tally":
-        """Count distinct `locations`, each with some `cases`."""
-        levels = np.rint(LEVELS_PER_DOUBLING * np.log2(cases)).astype(np.int64)
-        sums = _gather(cell_keys(locations, cell), cases, np.ones_like(levels), levels, levels)
-        return cls._make([*sums, np.bincount(levels, minlength=LEVELS)])
+    def of(
+        cls, locations: Floats, cases: Ints, cell: float, addresses: Ints | None = None
+    ) -> "Tally":
+        """Count distinct `locations`, each with some `cases`.
+
+        A summary's location stands for some `addresses`, and at least one. Where it has several,
+        all the cases may be at one of them, so their number is no sign of busy addresses.
+        """
+        addresses = np.ones_like(cases) if addresses is None else np.maximum(addresses, 1)
+        levels = np.rint(LEVELS_PER_DOUBLING * np.log2(cases / addresses)).astype(np.int64)
+        known = levels * (addresses == 1)
+        sums = _gather(cell_keys(locations, cell), cases, addresses, known, known)
+        return cls._make([*sums, np.bincount(levels, addresses, LEVELS).astype(np.int64)])
 
     @classmethod
     def merged(cls, parts: Iterable["Tally"]) -> "Tally":
@@ -52,6 +60,14 @@ class Windows:
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         return self.members(values).sum(axis=0)
+
+
+def count_distinct(keys: Ints, amounts: Ints | None) -> tuple[Ints, Ints]:
+    """Return the distinct keys in order, with how often each occurs, or its sum of `amounts`."""
+    if amounts is None:
+        return np.unique(keys, return_counts=True)
+    distinct, which = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(which, amounts).astype(np.int64)
 
 
 def _gather(keys: Keys, *columns: Ints) -> list[np.ndarray]:

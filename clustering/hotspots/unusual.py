@@ -59,7 +59,9 @@ def _choose(timeline: Timeline, period: str) -> Periods:
     if period != "auto":
         return timeline.first_with((period, FEWEST))
     weeks = timeline.periods("week").last(PAST["week"])
-    is_busy = np.count_nonzero(timeline.period_of_case(weeks) >= 0) >= WEEKLY_CASES * len(weeks)
+    is_busy = timeline.study.cases.count(timeline.period_of_case(weeks) >= 0) >= WEEKLY_CASES * len(
+        weeks
+    )
     units = ("week", "month") if is_busy else ("month", "week")
     return timeline.first_with(*((unit, FEWEST) for unit in units))
 

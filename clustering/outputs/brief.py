@@ -56,7 +56,7 @@ def brief_html(analysis: "Analysis", name: str | None = None) -> bytes:
     for letter, row in zip("ABCDEFGHIJ", new.rows + unusual.rows, strict=False):
         row["label"] = letter
     sheets = lay_out(study, _shapes(top), _shapes(new.rows + unusual.rows))
-    heat = SafeHeat.of(study, sheets[0].grid, settings.heat_radius)
+    heat = SafeHeat.of(study, sheets[0].grid, analysis.heat_radius)
     times = study.cases.times
     return (
         _TEMPLATES.get_template("brief.html")
@@ -75,8 +75,8 @@ def brief_html(analysis: "Analysis", name: str | None = None) -> bytes:
             legend=legend_stops(heat.top),
             least_addresses=LEAST_ADDRESSES,
             audit=everything.audit,
-            filtered=len(everything) - len(analysis.cases),
-            undated=0 if times is None else int(np.isnat(times).sum()),
+            filtered=everything.audit.rows_used - analysis.cases.count(),
+            undated=0 if times is None else study.cases.count(np.isnat(times)),
         )
         .encode()
     )

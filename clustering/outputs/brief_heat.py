@@ -49,7 +49,7 @@ class SafeHeat:
             if values.sum() >= _SHOWN * density.sum() or wider > sheet.cell * sheet.rows / 10:
                 break
         top = Heat(points, cases, study.cases.projection, wider).top
-        least = float(f"{_LEAST_TOP * len(study.cases) / study.area.km2:.1g}")
+        least = float(f"{_LEAST_TOP * study.cases.count() / study.area.km2:.1g}")
         return cls(grid, values, wider, max(top, least))
 
     def image(self) -> str:

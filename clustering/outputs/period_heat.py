@@ -51,7 +51,7 @@ class PeriodHeat:
     def __init__(self, study: Study, periods: Periods, radius: float) -> None:
         self.periods, self._study, self._radius = periods, study, radius
         self._period = Timeline.of(study).period_of_case(periods)
-        self.cases = np.bincount(self._period + 1, minlength=len(periods) + 1)[1:]
+        self.cases = study.cases.count_by(self._period + 1, len(periods) + 1)[1:]
         self._weights = np.bincount(self._period + 1, study.cases.weights, len(periods) + 1)[1:]
 
     @classmethod

@@ -15,6 +15,8 @@ def subject(name: str, cases: Cases, sheets: tuple[str, ...], filters: Filters) 
         parts.append(period(filters.start or days[0], filters.end or days[1], cases.time_precision))
     if filters.once_per_place:
         parts.append("each place counted once")
+    if cases.summary:
+        parts.append(f"summary in {cases.summary.resolution}")
     return " · ".join(parts)
 
 

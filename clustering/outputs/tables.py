@@ -33,6 +33,8 @@ def cases_csv(analysis: "Analysis") -> bytes:
 
 def left_out_csv(cases: Cases) -> bytes:
     """Return the rows left out, each with its reason. A malformed row is one piece of text."""
+    if cases.summary:
+        raise cases.summary.refusal("A list of the rows left out")
     source, rows = cases.source, np.flatnonzero(cases.verdicts)
     broken = pa.array(source.malformed, pa.string())
     table = source.table.take(pa.concat_arrays([pa.array(rows), pa.nulls(len(broken), pa.int64())]))

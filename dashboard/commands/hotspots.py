@@ -1,10 +1,19 @@
 """Rank the places that have more cases than chance explains."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from dashboard.commands.archive import add_scheduler, opened_archive
 from dashboard.commands.job import FEATURES, Job, Output, add_outputs, features
 from dashboard.commands.messages import tell
 from dashboard.commands.options import add_boundary, add_files, add_settings
+
+if TYPE_CHECKING:
+    from clustering.distributed.hotspots import ArchiveHotspots
+    from clustering.hotspots.described import Hotspots
+    from clustering.outputs.features import Features
+    from clustering.outputs.geotiff import Raster
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,20 +24,42 @@ def add_arguments(parser: ArgumentParser) -> None:
         Output("output", FEATURES, "Every place. With no output named, GeoJSON is printed."),
         Output("density", (".tif", ".tiff"), "The density in cases per km², as GeoTIFF."),
     )
+    add_scheduler(parser)
     add_settings(parser, "reach", "heat_radius")
 
 
 def run(arguments: Namespace) -> None:
     job = Job(arguments)
+    if arguments.scheduler:
+        _on_scheduler(arguments, job)
+        return
+
+    from clustering.outputs.geotiff import Raster
+
     analysis = job.analyse()
-    hotspots = analysis.hotspots
+    _write(job, analysis.hotspots, lambda: Raster.of(analysis.study, analysis.heat_radius))
+    _conclude(analysis.hotspots)
 
+
+def _on_scheduler(arguments: Namespace, job: Job) -> None:
+    from clustering.cases.boundary import read_boundary
+    from clustering.distributed.hotspots import rank_archive
+
+    boundary = read_boundary(job.boundary) if job.boundary else None
+    with opened_archive(arguments, job.settings) as archive:
+        hotspots = rank_archive(archive, boundary)
+        _write(job, hotspots, hotspots.density)
+    _conclude(hotspots)
+
+
+def _write(job: Job, places: "Features", find_raster: Callable[[], "Raster"]) -> None:
     def density(_: str) -> bytes:
-        from clustering.outputs.geotiff import Raster
-
-        raster = Raster.of(analysis.study, job.settings.heat_radius)
+        raster = find_raster()
         tell(*raster.notes)
         return raster.geotiff()
 
-    job.write({"output": features(lambda: hotspots, "places"), "density": density}, ".geojson")
+    job.write({"output": features(lambda: places, "places"), "density": density}, ".geojson")
+
+
+def _conclude(hotspots: "Hotspots | ArchiveHotspots") -> None:
     tell(*hotspots.notes, f"{hotspots.headline}. Places in all: {len(hotspots):,}.")

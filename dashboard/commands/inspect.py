@@ -42,7 +42,7 @@ def _facts(analysis: "Analysis") -> dict[str, Any]:
         "rows_read": audit.rows_read,
         "rows_used": audit.rows_used,
         "excluded": audit.excluded,
-        "within_filters": len(analysis.cases),
+        "within_filters": analysis.cases.count(),
         "median_lon": round(lon, 7),
         "median_lat": round(lat, 7),
         "time_min": first,

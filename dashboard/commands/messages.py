@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 
 def tell_about(analysis: "Analysis") -> None:
     """Account for the rows, and pass on what the reader noticed."""
-    tell_audit(analysis.all_cases.audit, len(analysis.cases))
+    tell_audit(analysis.all_cases.audit, analysis.cases.count())
 
 
 def tell_audit(audit: "Audit", within_filters: int | None = None) -> None:

@@ -48,7 +48,7 @@ def _suits(source: BoundarySource, dataset: Dataset) -> bool:
         say(str(error), "notice")
         return False
     assert boundary
-    cases, inside = len(dataset.cases), int(boundary.holds(dataset.cases.lonlat).sum())
+    cases, inside = dataset.cases.count(), dataset.cases.count(boundary.holds(dataset.cases.lonlat))
     name = "the sample's districts" if source == sample_data.BACKDROP else boundary.name
     if not inside:
         say(f"No case lies inside {name}. Check that both files are of the same city.", "notice")

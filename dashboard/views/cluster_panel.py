@@ -32,7 +32,7 @@ def finding(clusters: Clusters) -> str:
 
 def one_place(analysis: Analysis) -> str:
     """A sentence if no method could split these cases, or nothing."""
-    if len(analysis.cases) == 1:
+    if analysis.cases.count() == 1:
         return "There is only one case, so there is nothing to group."
     if len(analysis.cases) and len(analysis.index.points) == 1:
         return "All cases lie on one point, so there is nothing to tell apart."
@@ -55,14 +55,14 @@ def draw_totals(analysis: Analysis, clusters: Clusters) -> None:
     audit = analysis.all_cases.audit
     reasons = [f"{reason}: {count:,}" for reason, count in audit.excluded.items() if count]
     notes = [f"{audit.rows_read - audit.rows_used:,} left out"]
-    if filtered := len(analysis.all_cases) - len(analysis.cases):
+    if filtered := audit.rows_used - analysis.cases.count():
         notes.append(f"{filtered:,} filtered out")
     top = min(TOP, len(clusters)) or TOP
     figures(
         [
             Figure(
                 "Cases used",
-                f"{len(analysis.cases):,}",
+                f"{analysis.cases.count():,}",
                 ", ".join(notes),
                 "\n".join([f"{counted(audit.rows_read, 'row')} read", *reasons]),
             ),
@@ -163,6 +163,8 @@ def draw_downloads(analysis: Analysis | None) -> None:
             ("Outlines (GeoJSON)", outlines_geojson, "outlines.geojson", "application/geo+json"),
             ("Cases with their cluster (CSV)", cases_csv, "clustered-cases.csv", "text/csv"),
         ):
+            if make is cases_csv and analysis.cases.summary:
+                label, name = "Summary's rows with their cluster (CSV)", "clustered-summary.csv"
             st.download_button(
                 label, partial(make, analysis), name, kind, on_click="ignore", width="stretch"
             )

@@ -53,6 +53,10 @@ def show(frame: Frame | None) -> None:
                 with right:
                     _draw_understood(cases)
         source = contents(chosen)
+        if source and source.summary:  # It has no roles to choose, and no single rows to check.
+            st.subheader("Columns", anchor=False)
+            draw_preview(source.table, {})
+            return
         with st.container():
             if source:
                 roles = roles_of(chosen)
@@ -115,6 +119,9 @@ def _draw_sum(chosen: Input, cases: Cases) -> None:
     if not audit.excluded:
         lines.append(("+", "0", "left out"))
     table([], [*lines, ("=", f"{audit.rows_read:,}", "read")], "sum")
+    if cases.summary:
+        say(f"These are the rows of the archive, {cases.summary.archive}.")
+        return
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if audit.excluded:
             st.download_button(

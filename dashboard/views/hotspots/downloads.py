@@ -43,7 +43,7 @@ def draw(analysis: Analysis) -> None:
             _offer(label, partial(_places, analysis, ending), f"places{ending}", kind)
         if analysis.boundary or analysis.all_cases.roles.district:
             _offer("Districts (CSV)", partial(_districts, analysis), "districts.csv", "text/csv")
-        raster = Raster.of(analysis.study, analysis.settings.heat_radius)
+        raster = Raster.of(analysis.study, analysis.heat_radius)
         _offer("Density (GeoTIFF)", raster.geotiff, "density.tif", "image/tiff")
         for note in raster.notes:
             say(note)

@@ -42,7 +42,7 @@ class Player:
 
 
 def period_heat(scene: Scene, unit: str) -> PeriodHeat:
-    return PeriodHeat.of(scene.analysis.study, unit, scene.analysis.settings.heat_radius)
+    return PeriodHeat.of(scene.analysis.study, unit, scene.analysis.heat_radius)
 
 
 def period_tiles(scene: Scene, heats: PeriodHeat, period: int) -> Tiles:

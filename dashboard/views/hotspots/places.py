@@ -42,7 +42,7 @@ def show(scene: Scene) -> None:
     with scene.panel:
         shown = st.pills(
             "List",
-            list(_LISTS),
+            ["places"] if hotspots.study.cases.summary else list(_LISTS),
             default="places",
             required=True,
             format_func=_LISTS.__getitem__,

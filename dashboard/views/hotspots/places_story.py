@@ -29,11 +29,13 @@ def draw_story(
 ) -> None:
     """Draw the story of `place`, which is its row of `hotspots.columns()`."""
     rank, study = int(place["rank"]), hotspots.study
-    times_average = place["cases_per_km2"] * study.area.km2 / len(study.cases)
+    times_average = place["cases_per_km2"] * study.area.km2 / study.cases.count()
+    summary = study.cases.summary
+    at_least = ", at least" if summary and study.cases.count() < summary.cases else ""
     figures(
         [
             Figure("Share of cases", percent(place["share"]), f"on {place['area_km2']:,.4g} km²"),
-            Figure("Addresses", f"{place['addresses']:,}", "distinct points"),
+            Figure("Addresses", f"{place['addresses']:,}", f"distinct points{at_least}"),
             Figure(
                 "Cases per km²",
                 f"{place['cases_per_km2']:,.0f}",
@@ -54,7 +56,9 @@ def draw_story(
     _draw_rhythm(rhythm, dark)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.button("All places", icon=":material/arrow_back:", on_click=on_close)
-        if st.button(f"See its {counted(place['cases'], 'case')}", icon=":material/table_rows:"):
+        if summary:
+            say("A summary has no hours or single cases.")
+        elif st.button(f"See its {counted(place['cases'], 'case')}", icon=":material/table_rows:"):
             _show_cases(hotspots, rank, place["name"])
 
 
