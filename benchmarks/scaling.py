@@ -1,6 +1,6 @@
 """Clustering generated Parquet files on two workers with a thread and 2 GB each.
 
-Every time runs from the files' names to the clusters' exact figures.
+Unless it says otherwise, a time runs from the files' names to the clusters' exact figures.
 """
 
 import logging
@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
-from distributed import LocalCluster
+from distributed import LocalCluster, wait
 
 from benchmarks.harness import best_time, city_points, report
 from clustering.cases.projection import Projection
@@ -86,18 +86,23 @@ def against_dask_ml(session: Session, paths: list[Path], rows: int) -> None:
     def with_dask_ml(paths: list[Path], steps: int) -> np.ndarray:
         with dask.config.set(scheduler=session.client), session.client.as_current():
             lonlat = dd.read_parquet(list(map(str, paths))).to_dask_array(lengths=True)
-            xy = lonlat.map_blocks(PROJECTION.to_metres, dtype=float).persist()
+            wait(xy := lonlat.map_blocks(PROJECTION.to_metres, dtype=float).persist())
+            began["fit"] = time.perf_counter()
             return KMeans(K, init=start, max_iter=steps, tol=0).fit(xy).cluster_centers_
 
-    start = city_points(K)
+    start, began = city_points(K), dict[str, float]()
     settings = Settings().changed(algorithm="k-means", n_clusters=K)
+    timed = Session(session.client, lambda label, *_: began.setdefault(label, time.perf_counter()))
     with_dask_ml(paths[:2], 1)
-    began = time.perf_counter()
-    ours = fit(session, paths, settings, init=start, max_iter=STEPS, tol=0).fitted
+    first = time.perf_counter()
+    ours = fit(timed, paths, settings, init=start, max_iter=STEPS, tol=0).fitted
     middle = time.perf_counter()
     gap = np.abs(with_dask_ml(paths, STEPS) - ours.rule.centres).max()
-    work = f"K-means on Dask, {ours.steps} steps, {rows:,} rows, centres within {gap:.0e} m"
-    report(work, middle - began, "dask-ml", time.perf_counter() - middle, 10)
+    last = time.perf_counter()
+    work = f"K-means, {ours.steps} steps, {rows:,} rows, centres within {gap:.0e} m, from the files"
+    report(work, middle - first, "dask-ml", last - middle, 10)
+    work = "The same, once the rows are read, and ours indexed"
+    report(work, middle - began["Step 1"], "dask-ml", last - began["fit"], 10)
 
 
 def main() -> None:

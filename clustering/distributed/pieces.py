@@ -4,9 +4,12 @@ import mmap
 import pickle
 import uuid
 import weakref
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 SUMMARY_SIZE = 250_000
 _ALIGNMENT = 64
+_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,11 @@ class Pieces:
     ) -> list[Answer]:
         """Return a small answer from each piece that has weight, or from all, in their order."""
         pieces = self._all if weightless else self._with_weight
-        return self._session.gather(self._map(task, pieces), label)
+        batches = self._batches(pieces)
+        futures = self._session.client.map(partial(_run_each, task), batches, pure=False)
+        answers = chain.from_iterable(self._session.gather(futures, label))
+        by_piece = dict(zip(chain.from_iterable(batches), answers, strict=True))
+        return [by_piece[piece] for piece in pieces]
 
     def fold(
         self, task: Callable[[Piece], Answer], merge: Callable[[list[Answer]], Answer], label: str
@@ -141,11 +149,17 @@ class Pieces:
         # A centroid's last bits depend on the partitions, and would send a search another way.
         return grid._replace(points=grid.points.round(3)) if grid.side else grid
 
-    def _map(self, task: Callable[[Piece], Any], pieces: list[Any]) -> list[Any]:
-        from dask.utils import funcname
+    def _batches(self, pieces: list[Any]) -> list[list[Any]]:
+        """Put a worker's pieces together, as a task costs Dask more than a step costs a piece."""
+        holders, held = {}, defaultdict(list)
+        with suppress(OSError):  # The wait that follows reports a lost scheduler.
+            holders = self._session.client.who_has(pieces)
+        for piece in pieces:
+            held[min(holders.get(piece.key) or [piece.key])].append(piece)
+        return [own[at : at + _BATCH] for own in held.values() for at in range(0, len(own), _BATCH)]
 
-        client = self._session.client
-        return client.map(partial(_run, task), pieces, key=funcname(task), pure=False)
+    def _map(self, task: Callable[[Piece], Any], pieces: list[Any]) -> list[Any]:
+        return self._session.client.map(partial(_run, task), pieces, pure=False)
 
 
 def _store(xy: Floats, weights: Floats | None) -> Stored | None:
@@ -193,6 +207,10 @@ def _run(task: Callable[[Piece], Answer], piece: Stored | Piece | None) -> Answe
     if piece is None:
         return None
     return task(piece.open() if isinstance(piece, Stored) else piece)
+
+
+def _run_each(task: Callable[[Piece], Answer], pieces: list[Stored | Piece]) -> list[Any]:
+    return [_run(task, piece) for piece in pieces]
 
 
 def _size(piece: Piece) -> tuple[int, int]:

@@ -110,7 +110,7 @@ class CentreClusterer(Clusterer):
         """Return a copy that predicts alike, and is small enough to send to other processes."""
         lean = copy(self)
         for name in _PER_POINT:
-            vars(lean).pop(name, None)
+            lean.__dict__.pop(name, None)
         return lean
 
     def _label(self, points: Floats) -> Ints:
