@@ -107,7 +107,7 @@ class Pieces:
             stored = _store_once(archive)
         else:
             stored = archive.map(partial(_store_cases, filters), "Indexing", uses=())
-        sizes = self._session.gather(self._map(_size, stored), "Counting")
+        sizes = self._session.gather(self._map(_size, stored), "Indexing")
         self._all = [each for each, size in zip(stored, sizes, strict=True) if size]
         self._with_weight = [e for e, size in zip(stored, sizes, strict=True) if size and size[1]]
         if not self._all:
