@@ -64,7 +64,8 @@ def outline_parquet(file: Listed, piece_bytes: int, share: float) -> tuple[Outli
     with file.path.open("rb") as raw:
         checksum = reduce(extend_checksum, iter(partial(raw.read, 1 << 20), b""), (0, 0))
 
-    row_bytes = max(max(table.nbytes, sample.table.nbytes) // max(len(table), 1), 16)
+    # However narrow a row is, its case takes some tens of bytes.
+    row_bytes = max(max(table.nbytes, sample.table.nbytes) // max(len(table), 1), 48)
     most = max(piece_bytes // row_bytes, 1)
     stretches = tuple(
         ParquetStretch(file, run, _split(sum(rows[run.start : run.stop]), most), row_bytes)
