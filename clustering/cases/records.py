@@ -16,14 +16,14 @@ from clustering.cases.projection import Projection, unwrap
 from clustering.cases.repeats import Repeats
 from clustering.cases.roles import Roles
 from clustering.cases.sources import Source
-from clustering.cases.summary_file import Summary
+from clustering.cases.summary_file import TICKS, Summary
 from clustering.cases.times import Times
 from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, Ints
 
 _PER_CASE = ("rows", "xy", "lonlat", "weights", "times", "closed", "has_hour", "category_codes")
-_PER_SUMMARY_ROW = ("counts", "addresses", "address_days")
+_PER_SUMMARY_ROW = ("counts", "addresses", "category_addresses", "address_days")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +51,7 @@ class Cases:
     # A summary's entry stands for `counts` cases, and its `weights` allow for that.
     counts: Ints | None = None
     addresses: Ints | None = None
+    category_addresses: Ints | None = None
     address_days: Ints | None = None
     summary: Summary | None = None
 
@@ -78,6 +79,13 @@ class Cases:
     def count_by(self, groups: Ints, least: int = 0) -> Ints:
         """Return the cases in each of at `least` so many groups, given each entry's."""
         return np.bincount(groups, self.counts, least).astype(np.int64, copy=False)
+
+    def typical_lonlat(self) -> Floats:
+        """Return points that are spread as the cases are, which a summary's rows are not."""
+        if self.counts is None:
+            return self.lonlat
+        steps = np.linspace(1, self.count(), min(self.count(), 1_000_000))
+        return self.lonlat[self.counts.cumsum().searchsorted(steps)]
 
     def table(self) -> pa.Table:
         """Return these cases' columns as they were written."""
@@ -141,7 +149,9 @@ class Cases:
                     "These cases have no dates; choose a time column or drop the date filter."
                 )
             if filters.start:
-                keep &= self.times >= np.datetime64(filters.start, "D")
+                # A summary's period cannot be split, and counts whole at either end.
+                tick = TICKS[self.summary.period or "day"] if self.summary else "D"
+                keep &= self.times >= np.datetime64(filters.start).astype(f"datetime64[{tick}]")
             if filters.end:
                 keep &= self.times < np.datetime64(filters.end, "D") + np.timedelta64(1, "D")
         kept = self.take(np.flatnonzero(keep), filters)

@@ -9,7 +9,7 @@ from clustering.cases.records import Cases, extend_digest
 from clustering.cases.repeats import Repeats
 from clustering.cases.roles import Roles
 from clustering.cases.sources import Source
-from clustering.cases.summary_file import Summary
+from clustering.cases.summary_file import DISTINCT, Summary
 from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
 
@@ -26,7 +26,7 @@ def summary_cases(source: Source, summary: Summary, options: ReadOptions) -> Cas
     lonlat = np.column_stack([column["longitude"], column["latitude"]])
     xy, counts = summary.projection.to_metres(lonlat), column["cases"]
     weights = column.get("weight", counts).astype(np.float64)
-    amounts = np.array([column["addresses"], column["address_days"], weights])
+    amounts = np.array([*(column[name] for name in DISTINCT), weights])
     is_sound = np.isfinite(xy).all() and np.isfinite(amounts).all() and (amounts >= 0).all()
     if not (len(table) and is_sound and counts.min() > 0 and counts.sum() == summary.cases):
         raise CaseheatError(
@@ -42,6 +42,8 @@ def summary_cases(source: Source, summary: Summary, options: ReadOptions) -> Cas
         f"This is a summary of {summary.cases:,} cases, in {summary.resolution}. Each case counts "
         "at the middle of its cell, and there are no addresses, hours or single cases."
     )
+    if summary.period in ("month", "year"):
+        note += f" A date filter keeps whole {summary.period}s."
     return Cases(
         digest=extend_digest(source.digest, options),
         source=source,
@@ -63,6 +65,5 @@ def summary_cases(source: Source, summary: Summary, options: ReadOptions) -> Cas
         category_codes=codes,
         summary=summary,
         counts=counts,
-        addresses=column["addresses"],
-        address_days=column["address_days"],
+        **{name: column[name] for name in DISTINCT},
     )

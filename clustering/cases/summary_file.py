@@ -14,8 +14,9 @@ FORMAT = 1
 KEY = b"caseheat.summary"
 TICKS = {"day": "D", "month": "M", "year": "Y"}
 
-# Each address, and each of its days with a case, is counted in just one of the rows that hold it.
-# So those columns add up exactly over the whole file, and to a floor over a part of it.
+# Each address, each of its categories and each of its days is counted in the latest row that
+# holds it. So these columns add up exactly over the whole file, and to a floor over a part of it.
+DISTINCT = ("addresses", "category_addresses", "address_days")
 SCHEMA = pa.schema(
     {
         "longitude": pa.float64(),
@@ -23,8 +24,7 @@ SCHEMA = pa.schema(
         "period": pa.date32(),
         "category": pa.string(),
         "cases": pa.int64(),
-        "addresses": pa.int64(),
-        "address_days": pa.int64(),
+        **dict.fromkeys(DISTINCT, pa.int64()),
         "weight": pa.float64(),
     }
 )

@@ -21,6 +21,7 @@ class Locations:
     def __init__(self, cases: Cases) -> None:
         self.index = build_index(cases.xy, cases.weights)
         self.projection = cases.projection
+        self.are_cells = cases.summary is not None
         self.weighted = cases.is_weighted
         self.cases: Ints = cases.count_by(self.index.row_point, len(self.index.points))
 

@@ -124,7 +124,9 @@ class Clusters:
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """Return the figures that every table and export of the clusters shares."""
-        return figure_columns(self) | (self.certainty.cluster_columns() if self.certainty else {})
+        names = {"locations": "cells"} if self._source.are_cells else {}
+        figures = {names.get(name, name): of for name, of in figure_columns(self).items()}
+        return figures | (self.certainty.cluster_columns() if self.certainty else {})
 
     def table(self) -> "pd.DataFrame":
         """Return a row for each cluster, by rank."""

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from clustering.cases import Cases, Filters
-from clustering.cases.summary_file import SCHEMA, TICKS, Summary
+from clustering.cases.summary_file import DISTINCT, SCHEMA, TICKS, Summary
 from clustering.distributed.archive import Archive
 from clustering.distributed.shuffle import by_location
 from clustering.errors import CaseheatError
@@ -80,7 +80,7 @@ def summarise_archive(
         columns["period"] = pa.array(days, pa.date32(), mask=days == _UNDATED)
     if archive.roles.category:
         columns["category"] = pa.array(names).take(rows["category"].to_numpy())
-    for name in ("cases", "addresses", "address_days", *["weight"] * bool(archive.roles.weight)):
+    for name in ("cases", *DISTINCT, *["weight"] * bool(archive.roles.weight)):
         columns[name] = rows[name].to_numpy()
     table = pa.table(columns, schema=pa.schema(map(SCHEMA.field, columns)))
     notes = archive.audit.notes + archive.notes + _filter_notes(filters)
@@ -129,12 +129,14 @@ def _count(filters: Filters, names: pd.Index, everything: Cases) -> pd.DataFrame
 
 
 def _summarise(steps: list[Resolution], most_rows: int, part: pd.DataFrame) -> _Counts:
-    """Count each address, and each of its days, in one of its rows. A hash picks which."""
+    """Count each of `DISTINCT` in the latest row that holds it. A hash breaks ties."""
     rows = _sum(part)
-    rows = rows.iloc[np.argsort(pd.util.hash_pandas_object(rows[_KEYS], index=False).to_numpy())]
+    hashes = pd.util.hash_pandas_object(rows[_KEYS], index=False)
+    rows = rows.iloc[np.lexsort([hashes, rows["day"]])[::-1]]
     rows = rows.assign(
-        addresses=(~rows.duplicated(["x", "y"])).astype(np.int64),
-        address_days=(~rows.duplicated(["x", "y", "day"])).astype(np.int64),
+        addresses=(~rows.duplicated(["x", "y"])).astype(np.int32),
+        category_addresses=(~rows.duplicated(["x", "y", "category"])).astype(np.int32),
+        address_days=(~rows.duplicated(["x", "y", "day"])).astype(np.int32),
     )
     return _fit(rows, steps, most_rows)
 

@@ -37,8 +37,15 @@ class Hotspots:
     """The significant places of a study. A rank starts at 1, for the most cases."""
 
     def __init__(self, study: Study) -> None:
+        if study.addresses and study.addresses.is_vague:
+            raise CaseheatError(
+                "Under these filters this summary cannot tell how many addresses have cases, which "
+                "ranking places needs. Keep the last date, and all categories or just one."
+            )
         self.study = study
-        self.ranking = Ranking.of(study.tally, study.area, study.cases.projection, study.rounded)
+        self.ranking = Ranking.of(
+            study.tally, study.area, study.cases.projection, study.rounded, study.unseen
+        )
         self._place_of_location = self.ranking.places.at(study.locations)
         self._place_of_case = self._place_of_location[study.location_of_case]
 
@@ -67,11 +74,12 @@ class Hotspots:
             return ()
         notes: tuple[str, ...] = (
             f"This file is a summary in {summary.resolution}, so a place reaches "
-            f"{study.reach:,.0f} m and is named without its streets.",
+            f"{study.reach:,.0f} m and is named without its streets. One that stands out only "
+            "by a few busy addresses may be missed.",
         )
-        if study.cases.count() + study.outside < summary.cases:
+        if study.unseen:
             notes += (
-                "Under a filter a summary knows only some of the addresses, so a weaker place "
+                "Under these filters a summary knows only some of the addresses, so a weaker place "
                 "may be missed.",
             )
         return notes

@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 
 from clustering.errors import CaseheatError
+from clustering.hotspots.addresses import Addresses
 from clustering.hotspots.area import Keys
 from clustering.hotspots.findings import Findings, some_places
 from clustering.hotspots.labels import PATTERNS, Mask, direction, label, mann_kendall
@@ -114,13 +115,23 @@ def _hot_cells(study: Study, events: Events, steps: Ints) -> Keys:
     chosen = np.flatnonzero(np.isin(np.arange(MOST_STEPS), steps)[events.period])
     locations = events.location[chosen]
     starts = np.flatnonzero(np.diff(locations, prepend=-1))
-    cases = np.add.reduceat(events.cases[chosen], starts)
-    addresses = events.addresses
-    if addresses is not None:
-        addresses = np.add.reduceat(addresses[chosen], starts)
-    tally = Tally.of(study.locations[locations[starts]], cases, study.area.cell, addresses)
+    cases, active = np.add.reduceat(events.cases[chosen], starts), locations[starts]
+    floor, unseen = None, 0
+    if study.addresses and events.addresses is not None:
+        floor = np.add.reduceat(events.addresses[chosen], starts)
+        # The cases at other times can have had no more than an address each to themselves.
+        elsewhen = study.location_cases[active] - cases
+        floor = np.maximum(floor, study.addresses.floor[active] - elsewhen).clip(1)
+        bounds = Addresses(floor, np.minimum(study.addresses.ceiling[active], cases))
+        if bounds.is_vague:
+            raise CaseheatError(
+                "Patterns need the addresses with cases in each period, and this summary cannot "
+                "tell them. Use an export of the cases, or see each place's change instead."
+            )
+        unseen = bounds.unseen
+    tally = Tally.of(study.locations[active], cases, study.area.cell, floor)
     windows = Windows(tally.keys, study.area)
-    return windows.keys[judge(tally, windows, study.area, study.rounded).significant]
+    return windows.keys[judge(tally, windows, study.area, study.rounded, unseen).significant]
 
 
 def _chance_if_steady(counts: Ints, city: Ints, dispersion: float) -> Floats:

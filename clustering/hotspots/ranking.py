@@ -32,10 +32,12 @@ class Ranking:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, tally: Tally, area: Area, projection: Projection, rounded: bool) -> "Ranking":
+    def of(
+        cls, tally: Tally, area: Area, projection: Projection, rounded: bool, unseen: int = 0
+    ) -> "Ranking":
         """Test a tally of cases that all lie in `area`."""
         windows = Windows(tally.keys, area)
-        verdict = judge(tally, windows, area, rounded)
+        verdict = judge(tally, windows, area, rounded, unseen)
         places = gather_places(tally, windows, verdict.significant, area.cell)
         at_peaks = positions(windows.keys, places.peaks)
         notes = []

@@ -25,12 +25,15 @@ class Verdict(NamedTuple):
     through_repeats: NDArray[np.bool_]
 
 
-def judge(tally: Tally, windows: Windows, area: Area, rounded: bool = False) -> Verdict:
+def judge(
+    tally: Tally, windows: Windows, area: Area, rounded: bool = False, unseen: int = 0
+) -> Verdict:
     """Test every window of the area. The tests share the 5% of false discoveries.
 
-    A `rounded` or snapped location holds many addresses, and can pass by itself.
+    A `rounded` or snapped location holds many addresses, and can pass by itself. There may be
+    `unseen` locations, which raise the average and count for no window.
     """
-    count, locations = int(tally.locations.sum()), windows.sums(tally.locations)
+    count, locations = int(tally.locations.sum()) + unseen, windows.sums(tally.locations)
     kinds, kind = np.unique(10 * locations + windows.sizes, return_inverse=True)  # Few differ.
     chances = np.minimum(kinds % 10 * _cell_share(tally, area), 1)
     crowded = bdtrc(kinds // 10 - 1, count, chances)[kind]
@@ -108,7 +111,7 @@ def _busy_alone(cases: Ints, locations: Ints, levels: Ints, rounded: bool) -> Fl
     """
     sizes = 2 ** (np.arange(len(levels)) / LEVELS_PER_DOUBLING)
     capped = np.minimum(sizes, 2 * _usual_cases(levels, 0.9)) @ levels / max(levels.sum(), 1)
-    mean = max(capped, _usual_cases(levels, 0.5))
+    mean = max(float(capped), _usual_cases(levels, 0.5))
     success = 1 / (REPEAT_DISPERSION + mean * (0.04 if rounded else 0.28))
     return betainc(cases, locations * mean * success / (1 - success), 1 - success)
 

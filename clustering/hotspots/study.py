@@ -11,6 +11,7 @@ from clustering.cache import STAGES
 from clustering.cases import Cases, Filters, Projection
 from clustering.cases.values import read_numbers
 from clustering.errors import CaseheatError
+from clustering.hotspots.addresses import Addresses
 from clustering.hotspots.area import Area, Keys, cell_keys
 from clustering.hotspots.places import CELLS_PER_REACH
 from clustering.hotspots.tally import Tally
@@ -40,6 +41,7 @@ class Study:
     location_cases: Ints
     location_of_case: Ints
     tally: Tally
+    addresses: Addresses | None  # At each location, if those are a summary's cells.
 
     @classmethod
     def of(
@@ -61,9 +63,8 @@ class Study:
         if not len(inside):
             raise nothing_to_study(outside=len(cases))
         distinct = distinct_rows(inside.xy)
-        counts, addresses = inside.count_by(distinct.row_point), inside.addresses
-        if addresses is not None:
-            addresses = np.bincount(distinct.row_point, addresses).astype(np.int64)
+        counts = inside.count_by(distinct.row_point)
+        addresses = Addresses.of(everything, inside, distinct.row_point) if summary else None
         area = STAGES.get(
             ("area", everything.digest, cell, boundary and boundary.digest),
             lambda: study_area(everything, cell, boundary),
@@ -83,13 +84,19 @@ class Study:
             locations=distinct.points,
             location_cases=counts,
             location_of_case=distinct.row_point,
-            tally=Tally.of(distinct.points, counts, cell, addresses),
+            tally=Tally.of(distinct.points, counts, cell, addresses.floor if addresses else None),
+            addresses=addresses,
         )
 
     @property
     def reach(self) -> float:
         """The reach in metres. On a summary it is the nearest that its cells allow."""
         return self.area.cell * CELLS_PER_REACH
+
+    @property
+    def unseen(self) -> int:
+        """How many more addresses there may be than the tally has."""
+        return self.addresses.unseen if self.addresses else 0
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Return `compute()`, which is kept under this study and `key` while memory allows."""

@@ -28,10 +28,10 @@ class Tally(NamedTuple):
     ) -> "Tally":
         """Count distinct `locations`, each with some `cases`.
 
-        A summary's location stands for some `addresses`, and at least one. Where it has several,
+        A summary's location stands for some `addresses`. Where it has several,
         all the cases may be at one of them, so their number is no sign of busy addresses.
         """
-        addresses = np.ones_like(cases) if addresses is None else np.maximum(addresses, 1)
+        addresses = np.ones_like(cases) if addresses is None else addresses
         levels = np.rint(LEVELS_PER_DOUBLING * np.log2(cases / addresses)).astype(np.int64)
         known = levels * (addresses == 1)
         sums = _gather(cell_keys(locations, cell), cases, addresses, known, known)

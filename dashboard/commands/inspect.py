@@ -36,7 +36,7 @@ def _facts(analysis: "Analysis") -> dict[str, Any]:
 
     cases = analysis.all_cases
     audit, repeats = cases.audit, cases.repeats
-    lon, lat = median_location(cases.lonlat)
+    lon, lat = median_location(cases.typical_lonlat())
     first, last = cases.time_span or (None, None)
     return {
         "rows_read": audit.rows_read,

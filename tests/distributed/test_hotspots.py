@@ -12,9 +12,11 @@ import sample_data
 from clustering.analysis import analyse
 from clustering.cases import read_cases
 from clustering.distributed.hotspots import rank_archive
+from clustering.distributed.session import connect
 from clustering.errors import CaseheatError
 from clustering.outputs.geotiff import Raster
 from dashboard.cli import main
+from tests.distributed.cluster import running_cluster
 from tests.distributed.towns import PROJECTION, archive_of, write_parts
 
 OVER_TIME = {"recent_cases", "expected_cases", "change_percent", "change"}
@@ -99,8 +101,21 @@ def test_refusals(session, parts, choice, message):
 
 
 def test_far_cases_are_left_off_the_density(session, tmp_path):
-    xy = np.vstack([np.random.default_rng(0).normal(0, 300, (500, 2)), [[90_000, 0]]])
+    xy = np.vstack([np.random.default_rng(0).normal(0, 300, (5000, 2)), [[90_000, 0]]])
     frame = pd.DataFrame(PROJECTION.to_lonlat(xy), columns=["lon", "lat"])
     density = rank_archive(archive_of(session, divide(frame, tmp_path, 3))).density()
     assert density.notes == Raster.of(analyse(frame).study, 200).notes != ()
-    assert density.measure().sum() * density.frame.grid.cell**2 / 1e6 == pytest.approx(500)
+    assert density.measure().sum() * density.frame.grid.cell**2 / 1e6 == pytest.approx(5000)
+
+
+def test_a_worker_killed_in_the_shuffle_changes_nothing(parts, tmp_path):
+    with running_cluster(tmp_path, workers=2) as cluster:
+        doomed = cluster.processes[1:2]
+
+        def progress(label, done, total):
+            if label == "Counting addresses" and doomed:
+                doomed.pop().kill()
+
+        with connect(cluster.address, progress) as stormy:
+            assert_same_places(rank_archive(archive_of(stormy, parts)), analyse(parts).hotspots)
+    assert not doomed

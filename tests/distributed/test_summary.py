@@ -45,7 +45,7 @@ def test_totals_are_the_archives(summary, whole):
     assert cases.audit.excluded == whole.all_cases.audit.excluded
     assert cases.addresses.sum() == len(whole.study.locations)
     assert analysis.clusters.cases.sum() + analysis.clusters.noise == len(whole.cases)
-    assert "weight" not in analysis.clusters.columns()
+    assert not {"weight", "locations"} & set(analysis.clusters.columns())
     assert analysis.clusters.share.sum() <= 1 + 1e-9
     assert analysis.heat.top == pytest.approx(whole.heat.top, rel=0.1)
     choice = {"categories": ["Street vending"], "start": "2024-06-01", "end": "2025-03-31"}
@@ -126,6 +126,43 @@ def test_noise_with_repeats_and_a_pile_has_no_hotspot(session, tmp_path, address
     summary = summarise(session, divide(frame, tmp_path, 2), cell=cell)
     for choice in ({}, {"reach": 150}, {"reach": 400}, {"categories": ["Noise"]}):
         assert len(analyse(summary, **choice).hotspots) == 0
+
+
+def test_repeats_elsewhere_make_no_hotspot_under_a_filter(session, tmp_path):
+    """Litter is even. In the west, most addresses are counted in the rows of their noise."""
+    xy = np.random.default_rng(0).uniform(0, 3000, (30_000, 2))
+    noisy = xy[xy[:, 0] < 1500].repeat(5, axis=0)
+    frame = pd.DataFrame(
+        Projection(8, 47).to_lonlat(np.vstack([xy, noisy])), columns=["lon", "lat"]
+    )
+    frame["category"] = np.where(frame.index < len(xy), "Litter", "Noise")
+    frame["date"] = np.datetime64("2024-01-01") + np.random.default_rng(1).integers(
+        300, size=len(frame)
+    )
+    for cell in (25, 100):
+        summary = summarise(session, divide(frame, tmp_path, 1), cell=cell, period="month")
+        assert len(analyse(summary, categories=["Litter"]).hotspots) == 0
+        lately = {"start": "2024-05-01", "categories": ["Litter"]}
+        assert len(analyse(summary, **lately).hotspots) == len(analyse(frame, **lately).hotspots)
+    with pytest.raises(CaseheatError, match="cannot tell how many addresses"):
+        analyse(summary, end="2024-05-31").hotspots  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    ("choice", "is_exact"),
+    [
+        ({"categories": ["Litter"]}, True),
+        ({"categories": ["Litter", "Street vending"]}, False),
+        ({"start": "2025-02-01"}, True),
+        ({"start": "2025-02-01", "categories": ["Litter"]}, True),
+        ({"start": "2024-06-01", "end": "2025-02-28"}, False),
+    ],
+)
+def test_the_true_addresses_lie_within_the_bounds(summary, whole, choice, is_exact):
+    study, true = analyse(summary, **choice).study, analyse(whole.cases, **choice).study.tally
+    assert (study.tally.locations <= true.locations).all()
+    assert study.tally.locations.sum() + study.unseen >= true.locations.sum()
+    assert (study.unseen == 0) == is_exact
 
 
 def test_the_command_keeps_weights_filters_and_undated_cases(scheduler, tmp_path, capsys):

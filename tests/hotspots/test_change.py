@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
+import sample_data
 from benchmarks.calibration_unusual import DAYS, analysed, city, false_alarms, surges_found
 from clustering.analysis import analyse
 from clustering.hotspots.change import compare, trend
@@ -124,3 +125,10 @@ def test_a_last_week_with_no_case_has_nothing_unusual():
     unusual = analysed(xy, days.clip(max=DAYS - 8), period="week").unusual
     assert unusual.headline == "Nothing unusual from 23 to 29 Sep 2024"
     assert len(unusual.table()) == len(unusual.outlines) == 0
+
+
+def test_one_districts_surge_does_not_make_the_others_fall():
+    table = analyse(sample_data.CASES, boundary=sample_data.BACKDROP).districts.table()
+    changes = table.set_index("name")["change"]
+    assert changes["Kilnside"] == "up"
+    assert set(changes[["Southbank", "Lantern Quarter", "Eastwharf"]]) == {"usual"}

@@ -20,9 +20,9 @@ _PLACES = (
 
 
 def draw(analysis: Analysis) -> None:
-    """Draw the buttons. They are off while there is no case to study."""
+    """Draw the buttons. They are off while there are no places to rank."""
     try:
-        is_empty = not analysis.study
+        is_empty = bool((addresses := analysis.study.addresses) and addresses.is_vague)
     except CaseheatError:
         is_empty = True
     st.download_button(

@@ -40,20 +40,24 @@ def show(scene: Scene) -> None:
         hotspots = scene.analysis.hotspots
     scene.headline(hotspots.headline)
     with scene.panel:
-        shown = st.pills(
-            "List",
-            ["places"] if hotspots.study.cases.summary else list(_LISTS),
-            default="places",
-            required=True,
-            format_func=_LISTS.__getitem__,
-            label_visibility="collapsed",
-            key="place list",
-        )
+        shown = "places" if hotspots.study.cases.summary else _choose_list()
         subject = hotspots.study.digest, shown
         if st.session_state.get("place choice", Choice(None)).subject != subject:
             st.session_state["place choice"] = Choice(subject)
         draw = _draw_addresses if shown == "addresses" else _draw_places
         draw(scene, hotspots, st.session_state["place choice"])
+
+
+def _choose_list() -> str:
+    return st.pills(
+        "List",
+        list(_LISTS),
+        default="places",
+        required=True,
+        format_func=_LISTS.__getitem__,
+        label_visibility="collapsed",
+        key="place list",
+    )
 
 
 def meaning(count: int) -> str:
@@ -103,7 +107,7 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
         draw_story(hotspots, places[chosen], scene.dark, on_close=lambda: go_to(chosen))
         return
     if listed:
-        say("Click a place for its story and its cases.")
+        say(f"Click a place for its story{' and its cases' * (not hotspots.study.cases.summary)}.")
         if hotspots.change:
             say(f"Change: {hotspots.change.caption}")
     for note in hotspots.notes:

@@ -30,8 +30,7 @@ def draw_story(
     """Draw the story of `place`, which is its row of `hotspots.columns()`."""
     rank, study = int(place["rank"]), hotspots.study
     times_average = place["cases_per_km2"] * study.area.km2 / study.cases.count()
-    summary = study.cases.summary
-    at_least = ", at least" if summary and study.cases.count() < summary.cases else ""
+    at_least = ", at least" * bool(study.unseen)
     figures(
         [
             Figure("Share of cases", percent(place["share"]), f"on {place['area_km2']:,.4g} km²"),
@@ -56,7 +55,7 @@ def draw_story(
     _draw_rhythm(rhythm, dark)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.button("All places", icon=":material/arrow_back:", on_click=on_close)
-        if summary:
+        if study.cases.summary:
             say("A summary has no hours or single cases.")
         elif st.button(f"See its {counted(place['cases'], 'case')}", icon=":material/table_rows:"):
             _show_cases(hotspots, rank, place["name"])
