@@ -11,10 +11,12 @@ import rasterio
 import sample_data
 from clustering.analysis import analyse
 from clustering.cases import read_cases
+from clustering.distributed.archive import open_archive
 from clustering.distributed.hotspots import rank_archive
 from clustering.distributed.session import connect
 from clustering.errors import CaseheatError
 from clustering.outputs.geotiff import Raster
+from clustering.settings import Settings
 from dashboard.cli import main
 from tests.distributed.cluster import running_cluster
 from tests.distributed.towns import PROJECTION, archive_of, write_parts
@@ -103,7 +105,9 @@ def test_refusals(session, parts, choice, message):
 def test_far_cases_are_left_off_the_density(session, tmp_path):
     xy = np.vstack([np.random.default_rng(0).normal(0, 300, (5000, 2)), [[90_000, 0]]])
     frame = pd.DataFrame(PROJECTION.to_lonlat(xy), columns=["lon", "lat"])
-    density = rank_archive(archive_of(session, divide(frame, tmp_path, 3))).density()
+    archive = open_archive(session, divide(frame, tmp_path, 1), Settings(), 80_000)
+    assert archive.partitions > 1
+    density = rank_archive(archive).density()
     assert density.notes == Raster.of(analyse(frame).study, 200).notes != ()
     assert density.measure().sum() * density.frame.grid.cell**2 / 1e6 == pytest.approx(5000)
 
