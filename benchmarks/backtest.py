@@ -13,9 +13,9 @@ import numpy as np
 import sample_data
 from benchmarks.harness import data_folder, real_cases
 from clustering import analyse
-from clustering.hotspots.backtest import area_before
-from clustering.hotspots.history import COMING, Cells, History
-from clustering.hotspots.replay import OURS, Replay, ranked
+from clustering.hotspots.forecast.backtest import area_before
+from clustering.hotspots.forecast.history import COMING, Cells, History
+from clustering.hotspots.forecast.replay import OURS, Replay, ranked
 
 
 def report(work: str, hits: int, replay: Replay, rule: str, target: float = 0) -> None:

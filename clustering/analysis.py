@@ -30,12 +30,12 @@ from clustering.spatial.index import Index
 
 if TYPE_CHECKING:
     from clustering.cases.boundary import Boundary
-    from clustering.hotspots.backtest import Backtest
     from clustering.hotspots.described import Hotspots
     from clustering.hotspots.districts import Districts
-    from clustering.hotspots.patterns import Patterns
+    from clustering.hotspots.forecast.backtest import Backtest
+    from clustering.hotspots.over_time.patterns import Patterns
+    from clustering.hotspots.over_time.unusual import Unusual
     from clustering.hotspots.study import Study
-    from clustering.hotspots.unusual import Unusual
 
 
 def analyse(
@@ -204,14 +204,14 @@ class Analysis:
     @property
     def patterns(self) -> "Patterns":
         """The places that have been hot, each labelled by its history."""
-        from clustering.hotspots.patterns import find_patterns
+        from clustering.hotspots.over_time.patterns import find_patterns
 
         return self.study.remember("patterns", lambda: find_patterns(self.study))
 
     @property
     def unusual(self) -> "Unusual":
         """The places with unusually many cases in the last complete week or month."""
-        from clustering.hotspots.unusual import find_unusual
+        from clustering.hotspots.over_time.unusual import find_unusual
 
         period = self.settings.places.period
         return self.study.remember(("unusual", period), lambda: find_unusual(self.study, period))
@@ -228,7 +228,7 @@ class Analysis:
 
     def backtest(self, progress: Callable[[int, int], None] | None = None) -> "Backtest":
         """Rank cells for the coming period, and replay past ones. `progress` gets (done, all)."""
-        from clustering.hotspots.backtest import run_backtest
+        from clustering.hotspots.forecast.backtest import run_backtest
 
         choices = self.settings.places.cell, self.settings.places.flagged
         return self.study.remember(

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from clustering.cases import Cases
 from clustering.errors import CaseheatError
-from clustering.hotspots.change import Change, Trend, compare, trend
 from clustering.hotspots.naming import count_labels, main_categories, name_places, top_labels
+from clustering.hotspots.over_time.change import Change, Trend, compare, trend
 from clustering.hotspots.ranking import Ranking
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Ints

@@ -13,9 +13,9 @@ from clustering.cases.polygons import Shapes
 from clustering.cases.shapes import to_wgs84
 from clustering.cases.values import NO_CATEGORY
 from clustering.errors import CaseheatError
-from clustering.hotspots import change
 from clustering.hotspots.area import ROW, Area, cell_keys, columns_and_rows
 from clustering.hotspots.closing import closing_figures
+from clustering.hotspots.over_time import change
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.hotspots.periods import Periods, Timeline
+from clustering.hotspots.over_time.periods import Periods, Timeline
 from clustering.hotspots.study import Study
 from clustering.outputs.heat import Heat
 from clustering.outputs.tiling import blend, palette_png

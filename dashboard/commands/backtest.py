@@ -35,7 +35,7 @@ def _show_progress(done: int, steps: int) -> None:
 
 
 def _as_text(summary: dict[str, Any]) -> str:
-    from clustering.hotspots.replay import RULES
+    from clustering.hotspots.forecast.replay import RULES
 
     scope = "Periods: {periods}. Cases: {cases:,}. Cells flagged: {cells:,} of {area_cells:,}."
     lines = [scope.format(**summary), "", f"{'':<36}{'hit rate':>10}{'PAI':>8}{'PEI':>8}"]

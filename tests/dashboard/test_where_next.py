@@ -3,7 +3,7 @@
 import pytest
 
 from clustering import analyse
-from clustering.hotspots.replay import RULES
+from clustering.hotspots.forecast.replay import RULES
 from tests.dashboard.script import layer, words
 from tests.hotspots.test_backtest import town
 

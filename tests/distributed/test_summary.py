@@ -13,7 +13,7 @@ from clustering.cases import Projection, Upload
 from clustering.distributed.archive import open_archive
 from clustering.distributed.summary import summarise_archive
 from clustering.errors import CaseheatError
-from clustering.hotspots.periods import Timeline
+from clustering.hotspots.over_time.periods import Timeline
 from clustering.outputs.brief import brief_html
 from clustering.outputs.period_heat import PeriodHeat
 from clustering.settings import Settings

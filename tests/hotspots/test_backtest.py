@@ -12,9 +12,9 @@ import shapely
 from pyproj import Transformer
 
 from clustering import CaseheatError, analyse
-from clustering.hotspots.backtest import run_backtest
-from clustering.hotspots.replay import OURS, RULES, Measures, Replay, ranked
-from clustering.hotspots.rules import rule_of_thumb
+from clustering.hotspots.forecast.backtest import run_backtest
+from clustering.hotspots.forecast.replay import OURS, RULES, Measures, Replay, ranked
+from clustering.hotspots.forecast.rules import rule_of_thumb
 
 START = np.datetime64("2021-01-01")
 PERIODS = 30

@@ -8,8 +8,8 @@ from scipy.stats import binom
 import sample_data
 from benchmarks.calibration_unusual import DAYS, analysed, city, false_alarms, surges_found
 from clustering.analysis import analyse
-from clustering.hotspots.change import compare, trend
-from clustering.hotspots.pace import chance_of_more, pooled_dispersion
+from clustering.hotspots.over_time.change import compare, trend
+from clustering.hotspots.over_time.pace import chance_of_more, pooled_dispersion
 
 
 def judged(*groups, rest=300, burst=1):

@@ -12,7 +12,7 @@ from scipy.stats import kendalltau, norm
 
 import sample_data
 from clustering.analysis import analyse
-from clustering.hotspots.labels import PATTERNS, label, mann_kendall
+from clustering.hotspots.over_time.labels import PATTERNS, label, mann_kendall
 
 SPOT = (30.02, 1.02)
 

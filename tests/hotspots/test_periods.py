@@ -6,7 +6,7 @@ import pytest
 
 from clustering.analysis import analyse
 from clustering.errors import CaseheatError
-from clustering.hotspots.periods import Timeline
+from clustering.hotspots.over_time.periods import Timeline
 
 
 def rows_on(dates, **columns):

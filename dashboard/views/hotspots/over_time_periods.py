@@ -5,7 +5,7 @@ from time import monotonic
 
 import streamlit as st
 
-from clustering.hotspots.periods import Timeline
+from clustering.hotspots.over_time.periods import Timeline
 from clustering.outputs.period_heat import PeriodHeat, difference_colours
 from dashboard.maps.legends import scale
 from dashboard.maps.tiles import Tiles, publish

@@ -7,7 +7,7 @@ import pydeck
 import streamlit as st
 from pydeck.types import String
 
-from clustering.hotspots.findings import Findings
+from clustering.hotspots.over_time.findings import Findings
 from clustering.settings import PERIOD
 from dashboard.maps.layers import text_layer
 from dashboard.maps.places import ink, mark_layers, outline_layer

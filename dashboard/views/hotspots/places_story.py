@@ -14,7 +14,7 @@ from dashboard.reading.preview import draw_preview
 from dashboard.widgets.text import Figure, counted, figures, say
 
 if TYPE_CHECKING:
-    from clustering.hotspots.change import Trend
+    from clustering.hotspots.over_time.change import Trend
 
 SHOWN_CASES = 100
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

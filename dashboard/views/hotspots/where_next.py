@@ -5,9 +5,9 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from clustering.hotspots.backtest import Backtest
-from clustering.hotspots.history import DAYS
-from clustering.hotspots.replay import HINDSIGHT, OURS, RULES, Replay
+from clustering.hotspots.forecast.backtest import Backtest
+from clustering.hotspots.forecast.history import DAYS
+from clustering.hotspots.forecast.replay import HINDSIGHT, OURS, RULES, Replay
 from clustering.settings import CELL, FLAGGED
 from dashboard.maps.places import MARK, ink, outline_layer
 from dashboard.views.hotspots.shell import Scene

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clustering.cache import STAGES
 from clustering.errors import CaseheatError
-from clustering.hotspots.coverage import covered, tick_of
+from clustering.hotspots.over_time.coverage import covered, tick_of
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Ints
 

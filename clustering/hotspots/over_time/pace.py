@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import betainc
 
 from clustering.hotspots.area import WINDOW, Keys, cell_keys, positions
-from clustering.hotspots.periods import Events
+from clustering.hotspots.over_time.periods import Events
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from clustering.cases.shapes import to_wgs84
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.naming import name_places
-from clustering.hotspots.periods import Periods, Timeline
+from clustering.hotspots.over_time.periods import Periods, Timeline
 from clustering.hotspots.places import Places
 from clustering.hotspots.study import Study
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import density_at
-from clustering.hotspots.history import YEAR, Cells, History
+from clustering.hotspots.forecast.history import YEAR, Cells, History
 from clustering.spatial.kernels import Floats
 
 

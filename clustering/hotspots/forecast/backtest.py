@@ -14,10 +14,10 @@ from clustering.cases.projection import Projection
 from clustering.cases.shapes import to_wgs84
 from clustering.errors import CaseheatError
 from clustering.hotspots.area import Keys, cell_centres, positions
-from clustering.hotspots.forecast import forecasts
-from clustering.hotspots.history import COMING, DAYS, YEAR, Cells, History
-from clustering.hotspots.replay import OURS, Replay, flagged_cells, ranked
-from clustering.hotspots.rules import simple_scores
+from clustering.hotspots.forecast.blend import forecasts
+from clustering.hotspots.forecast.history import COMING, DAYS, YEAR, Cells, History
+from clustering.hotspots.forecast.replay import OURS, Replay, flagged_cells, ranked
+from clustering.hotspots.forecast.rules import simple_scores
 from clustering.hotspots.study import Study, study_area
 from clustering.spatial.kernels import Floats, Ints
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustering.hotspots.history import DAYS
+from clustering.hotspots.forecast.history import DAYS
 from clustering.hotspots.ranking import percent
 from clustering.spatial.kernels import Ints
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustering.errors import CaseheatError
-from clustering.hotspots.pace import chance_of_change, median_dispersion, swing_dispersion
-from clustering.hotspots.periods import FEWEST, Days, Periods, Timeline, count_by_period
+from clustering.hotspots.over_time.pace import chance_of_change, median_dispersion, swing_dispersion
+from clustering.hotspots.over_time.periods import FEWEST, Days, Periods, Timeline, count_by_period
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints

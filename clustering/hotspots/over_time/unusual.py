@@ -3,10 +3,15 @@
 import numpy as np
 
 from clustering.hotspots.area import Keys
-from clustering.hotspots.change import against_past, describe, require_past
-from clustering.hotspots.findings import Findings, some_places
-from clustering.hotspots.pace import CellHistory, chance_of_more, own_dispersion, pooled_dispersion
-from clustering.hotspots.periods import FEWEST, Periods, Timeline, count_by_period
+from clustering.hotspots.over_time.change import against_past, describe, require_past
+from clustering.hotspots.over_time.findings import Findings, some_places
+from clustering.hotspots.over_time.pace import (
+    CellHistory,
+    chance_of_more,
+    own_dispersion,
+    pooled_dispersion,
+)
+from clustering.hotspots.over_time.periods import FEWEST, Periods, Timeline, count_by_period
 from clustering.hotspots.places import gather_places
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
 from clustering.hotspots.study import Study

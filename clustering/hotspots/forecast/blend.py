@@ -11,7 +11,7 @@ from scipy.optimize import nnls
 
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import density_at
-from clustering.hotspots.history import COMING, DAYS, YEAR, Cells, History
+from clustering.hotspots.forecast.history import COMING, DAYS, YEAR, Cells, History
 from clustering.spatial.kernels import Floats, Ints
 
 RADII = (2.5, 6.0)  # Cells.

@@ -11,10 +11,10 @@ import numpy as np
 from clustering.errors import CaseheatError
 from clustering.hotspots.addresses import Addresses
 from clustering.hotspots.area import Keys
-from clustering.hotspots.findings import Findings, some_places
-from clustering.hotspots.labels import PATTERNS, Mask, direction, label, mann_kendall
-from clustering.hotspots.pace import CellHistory, chance_of_change, median_dispersion
-from clustering.hotspots.periods import (
+from clustering.hotspots.over_time.findings import Findings, some_places
+from clustering.hotspots.over_time.labels import PATTERNS, Mask, direction, label, mann_kendall
+from clustering.hotspots.over_time.pace import CellHistory, chance_of_change, median_dispersion
+from clustering.hotspots.over_time.periods import (
     FEWEST,
     MONTHS,
     WEEKS,

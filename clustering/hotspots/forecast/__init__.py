@@ -1,0 +1,1 @@
+"""Where cases are likely next, and how well such a map held in past periods."""

@@ -1,0 +1,1 @@
+"""How places change: against their own past, as patterns, and in the last week or month."""
