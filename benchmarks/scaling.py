@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from distributed import LocalCluster, wait
 
 from benchmarks.harness import best_time, city_points, report
-from clustering.cases.projection import Projection
+from clustering.cases.ground.projection import Projection
 from clustering.distributed.archive import open_archive
 from clustering.distributed.clusters import ArchiveClusters, cluster_archive
 from clustering.distributed.session import Session, connect

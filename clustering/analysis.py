@@ -29,7 +29,7 @@ from clustering.settings import Settings
 from clustering.spatial.index import Index
 
 if TYPE_CHECKING:
-    from clustering.cases.boundary import Boundary
+    from clustering.cases.ground.boundary import Boundary
     from clustering.hotspots.described import Hotspots
     from clustering.hotspots.districts import Districts
     from clustering.hotspots.forecast.backtest import Backtest
@@ -176,7 +176,7 @@ class Analysis:
         """The districts of the boundary file, if there is one."""
         if self._boundary is None:
             return None
-        from clustering.cases.boundary import read_boundary
+        from clustering.cases.ground.boundary import read_boundary
 
         source, version = self._boundary, _version(self._boundary)
         if version is None:

@@ -10,11 +10,16 @@ from clustering.cases.options import Filters, NeedsAnswer, Question, ReadOptions
 
 if TYPE_CHECKING:
     from clustering.cases.audit import Audit
-    from clustering.cases.projection import Projection
+    from clustering.cases.ground.projection import Projection
     from clustering.cases.reader import read_cases
     from clustering.cases.records import Cases
 
-_HOMES = {"Audit": "audit", "Cases": "records", "Projection": "projection", "read_cases": "reader"}
+_HOMES = {
+    "Audit": "audit",
+    "Cases": "records",
+    "Projection": "ground.projection",
+    "read_cases": "reader",
+}
 __all__ = [
     "Audit",
     "Cases",

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustering.cases.conventions import Conventions
+from clustering.cases.ground.projection import REACH
 from clustering.cases.options import Question
-from clustering.cases.projection import REACH
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from clustering.cases.names import listed
+from clustering.cases.columns.names import listed
 
 
 class Counted(str):

@@ -7,18 +7,29 @@ import numpy as np
 import pyarrow as pa
 
 from clustering.cases.audit import Ledger, Reason, Spread
-from clustering.cases.coordinates import read_lonlat
-from clustering.cases.names import listed
+from clustering.cases.columns.names import listed
+from clustering.cases.columns.roles import assign_roles, probe_rows
+from clustering.cases.columns.values import (
+    NO_CATEGORY,
+    find_thousands,
+    read_categories,
+    read_numbers,
+)
+from clustering.cases.coordinates.column import read_lonlat
+from clustering.cases.ground.projection import (
+    REACH,
+    Projection,
+    cover,
+    distances_from,
+    median_location,
+)
 from clustering.cases.notes import Counted
 from clustering.cases.options import ReadOptions
-from clustering.cases.projection import REACH, Projection, cover, distances_from, median_location
 from clustering.cases.records import Cases, extend_digest
 from clustering.cases.repeats import Repeats
-from clustering.cases.roles import assign_roles, probe_rows
 from clustering.cases.sources import Source, open_source
 from clustering.cases.summary_cases import summary_cases
 from clustering.cases.times import TimeColumn, add_clock, read_times
-from clustering.cases.values import NO_CATEGORY, find_thousands, read_categories, read_numbers
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
 

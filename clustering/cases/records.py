@@ -10,15 +10,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clustering.cases.audit import Audit
-from clustering.cases.coordinates import distinct_points
+from clustering.cases.columns.roles import Roles
+from clustering.cases.columns.values import read_categories
+from clustering.cases.coordinates.column import distinct_points
+from clustering.cases.ground.projection import Projection, unwrap
 from clustering.cases.options import Filters, NeedsAnswer
-from clustering.cases.projection import Projection, unwrap
 from clustering.cases.repeats import Repeats
-from clustering.cases.roles import Roles
 from clustering.cases.sources import Source
 from clustering.cases.summary_file import TICKS, Summary
 from clustering.cases.times import Times
-from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, Ints
 

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from clustering.cases.coordinates import distinct_points
-from clustering.cases.roles import Roles
-from clustering.cases.values import BLANKS, as_text
+from clustering.cases.columns.roles import Roles
+from clustering.cases.columns.values import BLANKS, as_text
+from clustering.cases.coordinates.column import distinct_points
 from clustering.spatial.kernels import Floats, Ints
 
 PILE_CASES, PILE_SHARE, PILE_FACTOR = 20, 0.005, 10

@@ -10,14 +10,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from clustering.cases.capacity import check_capacity
+from clustering.cases.columns.names import listed
+from clustering.cases.formats.capacity import check_capacity
 from clustering.cases.formats.detect import File, find_sheets, gather, naming
 from clustering.cases.formats.encodings import check_encoding
 from clustering.cases.formats.frames import read_frame
 from clustering.cases.formats.joining import GEOMETRY_X, GEOMETRY_Y, NO_POINTS, flatten, join
 from clustering.cases.formats.layers import SIDECARS
 from clustering.cases.formats.parts import Allowance, Part, Sheet, check_size
-from clustering.cases.names import listed
 from clustering.cases.options import NeedsAnswer, Question, ReadOptions, Upload
 from clustering.cases.summary_file import Summary, read_summary
 from clustering.errors import CaseheatError

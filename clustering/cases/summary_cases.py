@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustering.cases.columns.roles import Roles
+from clustering.cases.columns.values import read_categories
 from clustering.cases.options import ReadOptions
 from clustering.cases.records import Cases, extend_digest
 from clustering.cases.repeats import Repeats
-from clustering.cases.roles import Roles
 from clustering.cases.sources import Source
 from clustering.cases.summary_file import DISTINCT, Summary
-from clustering.cases.values import read_categories
 from clustering.errors import CaseheatError
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from clustering.cases.audit import Audit
 from clustering.cases.formats.parts import Allowance, damaged, intact
-from clustering.cases.projection import Projection
+from clustering.cases.ground.projection import Projection
 from clustering.errors import CaseheatError
 
 FORMAT = 1

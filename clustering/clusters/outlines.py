@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cases.projection import Projection
-from clustering.cases.shapes import to_wgs84, unbroken_lonlat
+from clustering.cases.ground.projection import Projection
+from clustering.cases.ground.shapes import to_wgs84, unbroken_lonlat
 from clustering.clusters.rings import Rings
 from clustering.spatial.kernels import Floats, Ints, kernel
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from clustering.cases.audit import VERDICTS, Audit, Ledger, Spread
 from clustering.cases.conventions import Answers
+from clustering.cases.ground.projection import Projection, cover, distances_from
 from clustering.cases.notes import add_up
-from clustering.cases.projection import Projection, cover, distances_from
 from clustering.cases.reader import MEDIAN, PROJECTION, STRAY_LIMIT
 from clustering.cases.records import Cases
 from clustering.cases.times import Times

@@ -33,7 +33,7 @@ from clustering.spatial.kernels import Floats
 from clustering.spatial.ordering import distinct_rows
 
 if TYPE_CHECKING:
-    from clustering.cases.boundary import Boundary
+    from clustering.cases.ground.boundary import Boundary
 
 _COLUMNS = {"x": "float64", "y": "float64", "cases": "int64", "weight": "float64"}
 _ROLES = ("place", "district", "category")

@@ -8,13 +8,13 @@ from typing import Any
 import pyarrow as pa
 
 from clustering.cases.audit import Ledger
+from clustering.cases.columns.roles import Roles
 from clustering.cases.conventions import Answers, Conventions
 from clustering.cases.formats.joining import column_key, flatten
 from clustering.cases.formats.parts import Part
 from clustering.cases.options import ReadOptions
 from clustering.cases.reader import ROLES, find_cases
 from clustering.cases.records import Cases, extend_digest
-from clustering.cases.roles import Roles
 from clustering.cases.sources import Source
 from clustering.distributed.files import Stretch, runs
 

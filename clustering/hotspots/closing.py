@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cases.names import listed, words
-from clustering.cases.values import NO_CATEGORY
+from clustering.cases.columns.names import listed, words
+from clustering.cases.columns.values import NO_CATEGORY
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
 

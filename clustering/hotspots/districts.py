@@ -8,10 +8,10 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from clustering.cases.boundary import Boundary, spell_district
-from clustering.cases.polygons import Shapes
-from clustering.cases.shapes import to_wgs84
-from clustering.cases.values import NO_CATEGORY
+from clustering.cases.columns.values import NO_CATEGORY
+from clustering.cases.ground.boundary import Boundary, spell_district
+from clustering.cases.ground.polygons import Shapes
+from clustering.cases.ground.shapes import to_wgs84
 from clustering.errors import CaseheatError
 from clustering.hotspots.area import ROW, Area, cell_keys, columns_and_rows
 from clustering.hotspots.closing import closing_figures

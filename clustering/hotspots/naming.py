@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from clustering.cases import Cases, Projection
-from clustering.cases.values import BLANKS, as_text
+from clustering.cases.columns.values import BLANKS, as_text
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.places import Places
 from clustering.hotspots.ranking import percent
@@ -21,7 +21,7 @@ from clustering.hotspots.tally import Tally, count_distinct
 from clustering.spatial.kernels import Floats, Ints
 
 if TYPE_CHECKING:
-    from clustering.cases.boundary import Boundary
+    from clustering.cases.ground.boundary import Boundary
 
 Texts = NDArray[Any]
 Tops = list[list[tuple[str, int]]]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cases.projection import Projection
-from clustering.cases.shapes import to_wgs84
+from clustering.cases.ground.projection import Projection
+from clustering.cases.ground.shapes import to_wgs84
 from clustering.hotspots.area import Area, cell_centres, positions
 from clustering.hotspots.places import Places, gather_places
 from clustering.hotspots.significance import gi_star, is_snapped, judge

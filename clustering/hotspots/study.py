@@ -9,7 +9,7 @@ import numpy as np
 
 from clustering.cache import STAGES
 from clustering.cases import Cases, Filters, Projection
-from clustering.cases.values import read_numbers
+from clustering.cases.columns.values import read_numbers
 from clustering.errors import CaseheatError
 from clustering.hotspots.addresses import Addresses
 from clustering.hotspots.area import Area, Keys, cell_keys
@@ -19,7 +19,7 @@ from clustering.spatial.kernels import Floats, Ints
 from clustering.spatial.ordering import distinct_rows
 
 if TYPE_CHECKING:
-    from clustering.cases.boundary import Boundary
+    from clustering.cases.ground.boundary import Boundary
 
 Result = TypeVar("Result")
 _PROBED = 1000

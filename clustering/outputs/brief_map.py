@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from clustering.cases.projection import Projection
-from clustering.cases.values import NO_CATEGORY
+from clustering.cases.columns.values import NO_CATEGORY
+from clustering.cases.ground.projection import Projection
 from clustering.hotspots.density import Grid
 from clustering.hotspots.study import Study
 from clustering.outputs.brief_heat import LEAST_ADDRESSES

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, TiffImagePlugin, TiffTags
 
-from clustering.cases.projection import Projection
+from clustering.cases.ground.projection import Projection
 from clustering.hotspots.density import Grid, density_grid
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from clustering.cases.projection import Projection
+from clustering.cases.ground.projection import Projection
 from clustering.hotspots.density import Grid, density_at, density_grid, peak
 from clustering.outputs.tiling import TILE, WorldPoints, blend, palette_png
 from clustering.spatial.kernels import Floats

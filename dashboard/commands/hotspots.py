@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _on_scheduler(arguments: Namespace, job: Job) -> None:
-    from clustering.cases.boundary import read_boundary
+    from clustering.cases.ground.boundary import read_boundary
     from clustering.distributed.hotspots import rank_archive
 
     boundary = read_boundary(job.boundary) if job.boundary else None

@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _facts(analysis: "Analysis") -> dict[str, Any]:
-    from clustering.cases.projection import median_location
+    from clustering.cases.ground.projection import median_location
 
     cases = analysis.all_cases
     audit, repeats = cases.audit, cases.repeats

@@ -6,8 +6,8 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
+from clustering.cases.coordinates.systems import list_systems
 from clustering.cases.sources import Source
-from clustering.cases.systems import list_systems
 from dashboard.inputs import Input
 from dashboard.reading.preview import ROLES
 from dashboard.widgets.choice import held

@@ -12,7 +12,7 @@ from dashboard.sidebar.data import take_uploads
 from dashboard.widgets.text import say
 
 if TYPE_CHECKING:
-    from clustering.cases.boundary import Boundary
+    from clustering.cases.ground.boundary import Boundary
 
 
 def draw(settings: Settings, boundary: "Boundary | None" = None) -> None:

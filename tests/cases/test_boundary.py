@@ -11,9 +11,9 @@ from pyproj import Geod
 from shapely import box
 
 import sample_data
-from clustering.cases.boundary import read_boundary
+from clustering.cases.ground.boundary import read_boundary
+from clustering.cases.ground.projection import Projection
 from clustering.cases.options import Upload
-from clustering.cases.projection import Projection
 from clustering.errors import CaseheatError
 
 HALVES = [box(8.50, 47.35, 8.55, 47.40), box(8.55, 47.35, 8.61, 47.40)]

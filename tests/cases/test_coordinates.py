@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 from pyproj import CRS, Geod, Transformer
 
-from clustering.cases import NeedsAnswer, china, read_cases
-from clustering.cases.systems import find_system, list_systems
+from clustering.cases import NeedsAnswer, read_cases
+from clustering.cases.coordinates import china
+from clustering.cases.coordinates.systems import find_system, list_systems
 
 BOSTON, ZURICH, TAIPEI = (-71.0625, 42.3575), (8.54, 47.37), (121.54, 25.05)
 

@@ -3,7 +3,7 @@ import pyarrow as pa
 import pytest
 
 from clustering.cases import NeedsAnswer, ReadOptions
-from clustering.cases.roles import assign_roles
+from clustering.cases.columns.roles import assign_roles
 from clustering.errors import CaseheatError
 
 ROWS = 200

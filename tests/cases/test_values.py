@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from clustering.cases.values import as_text, read_categories, read_numbers
+from clustering.cases.columns.values import as_text, read_categories, read_numbers
 from clustering.errors import CaseheatError
 
 

@@ -12,8 +12,8 @@ from operator import attrgetter
 import numpy as np
 import pytest
 
-from clustering.cases import capacity, read_cases
-from clustering.cases.formats import parts
+from clustering.cases import read_cases
+from clustering.cases.formats import capacity, parts
 from clustering.distributed import session as sessions
 from clustering.distributed.archive import open_archive
 from clustering.distributed.session import connect

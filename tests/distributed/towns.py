@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from clustering.cases.projection import Projection
+from clustering.cases.ground.projection import Projection
 from clustering.distributed.archive import open_archive
 from clustering.settings import Settings
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from clustering.cases import vocabulary
+from clustering.cases.columns import vocabulary
+from clustering.cases.columns.names import matches
 from clustering.cases.formats.dialect import Dialect
 from clustering.cases.formats.encodings import one_value
 from clustering.cases.formats.layout import (
@@ -20,7 +21,6 @@ from clustering.cases.formats.layout import (
     drop_unused,
 )
 from clustering.cases.formats.parts import Part
-from clustering.cases.names import matches
 from clustering.errors import CaseheatError
 
 Uneven = list[arrow_csv.InvalidRow]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
 
+from clustering.cases.columns.names import listed
 from clustering.cases.formats import layers
 from clustering.cases.formats.delimited import read_delimited
 from clustering.cases.formats.dialect import PREFIX, find_dialect
@@ -17,7 +18,6 @@ from clustering.cases.formats.packing import gunzip, unzip
 from clustering.cases.formats.parquet import MAGIC, read_parquet
 from clustering.cases.formats.parts import Allowance, NoTable, Part, Sheet, unrelated
 from clustering.cases.formats.workbooks import check_extent, find_worksheets
-from clustering.cases.names import listed
 from clustering.errors import CaseheatError
 
 _UNRELATED = {

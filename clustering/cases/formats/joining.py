@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from clustering.cases.columns.names import listed, words
 from clustering.cases.formats.columns import name_apart
 from clustering.cases.formats.parts import Part, check_columns
-from clustering.cases.names import listed, words
 from clustering.cases.notes import Counted, attribute
 from clustering.cases.options import NeedsAnswer, Question
 from clustering.errors import CaseheatError

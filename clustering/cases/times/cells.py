@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustering.cases.columns.values import as_text
 from clustering.cases.conventions import Conventions
 from clustering.cases.times.shapes import FIELDS, NUMBER, PADDING, Layout, parse_shape
-from clustering.cases.values import as_text
 from clustering.spatial.kernels import Floats, Ints, run_each
 
 DAY = 86400

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from clustering.cases.columns.names import listed
 from clustering.cases.conventions import Conventions
-from clustering.cases.names import listed
 from clustering.cases.notes import Counted
 from clustering.cases.options import NeedsAnswer, Question
 from clustering.cases.times.cells import DAY, NONE, Cells, Stamps

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustering.cases.columns.names import listed, words
+from clustering.cases.columns.values import as_text, fits
 from clustering.cases.conventions import Conventions
-from clustering.cases.names import listed, words
 from clustering.cases.times.cells import (
     DAY,
     NONE,
@@ -20,7 +21,6 @@ from clustering.cases.times.cells import (
     to_days,
 )
 from clustering.cases.times.vocabulary import month_of
-from clustering.cases.values import as_text, fits
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from clustering.cases.names import matches, words
+from clustering.cases.columns.names import matches, words
 from clustering.cases.times.cells import NONE, UNITS, Cells
 from clustering.cases.times.parts import (
     CLOCK,

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from clustering.cases.names import words
+from clustering.cases.columns.names import words
 
 _MONTHS = """
 january february march april may june july august september october november december

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustering.cases import Filters
-from clustering.cases.projection import Projection
-from clustering.cases.shapes import to_wgs84
+from clustering.cases.ground.projection import Projection
+from clustering.cases.ground.shapes import to_wgs84
 from clustering.errors import CaseheatError
 from clustering.hotspots.area import Keys, cell_centres, positions
 from clustering.hotspots.forecast.blend import forecasts

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cases.shapes import to_wgs84
+from clustering.cases.ground.shapes import to_wgs84
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.naming import name_places
 from clustering.hotspots.over_time.periods import Periods, Timeline

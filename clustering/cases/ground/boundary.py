@@ -14,11 +14,11 @@ import shapely
 from numpy.typing import NDArray
 
 from clustering.cache import STAGES
-from clustering.cases.names import listed, matches, words
-from clustering.cases.polygons import Shapes, open_polygons
-from clustering.cases.projection import Projection, unwrap
-from clustering.cases.values import NO_CATEGORY, read_categories, read_numbers
-from clustering.cases.vocabulary import DISTRICT
+from clustering.cases.columns.names import listed, matches, words
+from clustering.cases.columns.values import NO_CATEGORY, read_categories, read_numbers
+from clustering.cases.columns.vocabulary import DISTRICT
+from clustering.cases.ground.polygons import Shapes, open_polygons
+from clustering.cases.ground.projection import Projection, unwrap
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Floats, Ints
 

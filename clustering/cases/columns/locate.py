@@ -7,14 +7,14 @@ from itertools import chain, islice, pairwise
 import numpy as np
 import pyarrow as pa
 
-from clustering.cases import vocabulary
-from clustering.cases.axes import are_degrees, settle_order
-from clustering.cases.names import listed, matches, words
+from clustering.cases.columns import vocabulary
+from clustering.cases.columns.names import listed, matches, words
+from clustering.cases.columns.values import as_text, fits
+from clustering.cases.coordinates.axes import are_degrees, settle_order
+from clustering.cases.coordinates.pairs import Pairs, read_pairs
+from clustering.cases.coordinates.systems import System
 from clustering.cases.options import NeedsAnswer, Question, ReadOptions
-from clustering.cases.pairs import Pairs, read_pairs
 from clustering.cases.sources import GEOMETRY_X, GEOMETRY_Y
-from clustering.cases.systems import System
-from clustering.cases.values import as_text, fits
 from clustering.spatial.kernels import Floats
 
 Columns = tuple[str, ...]  # Two with an axis each, or one with both.

@@ -8,17 +8,17 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from clustering.cases.columns.names import listed, matches
+from clustering.cases.columns.values import as_text
+from clustering.cases.columns.vocabulary import DISTRICT
+from clustering.cases.coordinates.systems import WGS84, find_system
 from clustering.cases.formats.columns import name_apart
 from clustering.cases.formats.detect import find_sheets, gather
 from clustering.cases.formats.frames import read_frame
 from clustering.cases.formats.parts import Allowance, NoTable, Part
-from clustering.cases.names import listed, matches
+from clustering.cases.ground.projection import REACH, Projection, median_location, unwrap
 from clustering.cases.options import NeedsAnswer, Upload
-from clustering.cases.projection import REACH, Projection, median_location, unwrap
 from clustering.cases.sources import load_files
-from clustering.cases.systems import WGS84, find_system
-from clustering.cases.values import as_text
-from clustering.cases.vocabulary import DISTRICT
 from clustering.errors import CaseheatError
 
 Shapes = NDArray[Any]

@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustering.cases.conventions import Conventions
-from clustering.cases.values import (
+from clustering.cases.columns.values import (
     Mask,
     as_text,
     fits,
@@ -19,7 +18,8 @@ from clustering.cases.values import (
     thousands_mark,
     tidy,
 )
-from clustering.cases.vocabulary import names_say_lat_first
+from clustering.cases.columns.vocabulary import names_say_lat_first
+from clustering.cases.conventions import Conventions
 from clustering.spatial.kernels import Floats, run_each
 
 _NUMBER = r"[+-]?\d*\.?\d+(?:[eE][+-]?\d+)?"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cases.projection import Projection, unwrap
+from clustering.cases.ground.projection import Projection, unwrap
 from clustering.spatial.kernels import Floats
 
 

@@ -14,9 +14,9 @@ from pyproj import CRS, Transformer
 from pyproj.datadir import get_data_dir
 from pyproj.exceptions import ProjError
 
-from clustering.cases import china
+from clustering.cases.coordinates import china
+from clustering.cases.ground.projection import transform, unwrap
 from clustering.cases.options import NeedsAnswer, Question
-from clustering.cases.projection import transform, unwrap
 from clustering.spatial.kernels import Floats
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustering.cases import vocabulary
-from clustering.cases.locate import locate
-from clustering.cases.names import listed, matches, words
+from clustering.cases.columns import vocabulary
+from clustering.cases.columns.locate import locate
+from clustering.cases.columns.names import listed, matches, words
+from clustering.cases.columns.values import as_text, fits, is_blank
+from clustering.cases.coordinates.systems import find_system
 from clustering.cases.options import ReadOptions
-from clustering.cases.systems import find_system
 from clustering.cases.times import propose_closed, propose_time
-from clustering.cases.values import as_text, fits, is_blank
 from clustering.errors import CaseheatError
 from clustering.spatial.kernels import Ints
 

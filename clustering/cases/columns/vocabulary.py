@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from clustering.cases.names import words
+from clustering.cases.columns.names import words
 
 
 def _word(choices: str) -> str:

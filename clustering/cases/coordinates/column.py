@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from clustering.cases.audit import Ledger, Reason
-from clustering.cases.axes import are_degrees, settle_order
-from clustering.cases.pairs import Pairs, read_pairs
-from clustering.cases.projection import median_location, unwrap
-from clustering.cases.roles import Roles
+from clustering.cases.columns.roles import Roles
+from clustering.cases.columns.values import Mask
+from clustering.cases.columns.vocabulary import names_say_lat_first, shifted_system
+from clustering.cases.coordinates.axes import are_degrees, settle_order
+from clustering.cases.coordinates.pairs import Pairs, read_pairs
+from clustering.cases.coordinates.systems import WGS84, System, ask_for_crs, find_system
+from clustering.cases.ground.projection import median_location, unwrap
 from clustering.cases.sources import GEOMETRY_X
-from clustering.cases.systems import WGS84, System, ask_for_crs, find_system
-from clustering.cases.values import Mask
-from clustering.cases.vocabulary import names_say_lat_first, shifted_system
 from clustering.spatial.kernels import Floats, Ints
 
 _SAMPLE = 1000

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from clustering.cases.coordinates.systems import System, ask_for_crs
 from clustering.cases.options import NeedsAnswer, Question
-from clustering.cases.systems import System, ask_for_crs
 from clustering.cases.times.zones import zone_at
 from clustering.spatial.kernels import Floats
 
