@@ -1,12 +1,51 @@
-"""Remembers the results of stages, within a budget of memory, for all threads."""
+"""Remembers results for all threads: stages within a budget of memory, and lazy attributes."""
 
+import functools
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from threading import Lock
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from threading import Event, Lock
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from clustering.stopping import checkpoint
 
 Result = TypeVar("Result")
+_MOST_RESULTS = 4096  # Results that hold no array weigh nothing, and would pile up for ever.
+_busy: dict[Hashable, Event] = {}
+
+
+@contextmanager
+def _turn(key: Hashable) -> Iterator[None]:
+    """Wait until no other thread works on `key`. The wait can be stopped."""
+    mine = Event()
+    while (other := _busy.setdefault(key, mine)) is not mine:
+        other.wait(0.05)
+        checkpoint()
+    try:
+        yield
+    finally:
+        del _busy[key]
+        mine.set()
+
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """Computed once for each object, however many threads ask.
+
+        Python 3.11's own has one lock for the whole class, so every visitor would wait for one.
+        """
+
+        def __get__(self, instance: Any, owner: type | None = None) -> Any:
+            if instance is None:
+                return self
+            with _turn((self, id(instance))):
+                if self.attrname not in vars(instance):
+                    vars(instance)[self.attrname] = self.func(instance)
+                return vars(instance)[self.attrname]
 
 
 def footprint(value: Any, depth: int = 3) -> int:
@@ -15,15 +54,18 @@ def footprint(value: Any, depth: int = 3) -> int:
         return int(value.nbytes)
     if isinstance(value, bytes):
         return len(value)
-    parts = value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values()
+    parts = value if isinstance(value, tuple | list) else getattr(value, "__dict__", {}).values()
     return sum(footprint(part, depth - 1) for part in list(parts)) if depth else 0
 
 
 @dataclass
 class _Entry:
-    lock: Lock = field(default_factory=Lock)
-    value: Any = None
+    value: Any
+    measure: Callable[[Any], int]
     size: int = 0
+
+    def weigh(self) -> None:
+        self.size = self.measure(self.value)
 
 
 class StageCache:
@@ -44,26 +86,35 @@ class StageCache:
         compute: Callable[[], Result],
         size: Callable[[Result], int] = footprint,
     ) -> Result:
-        """Return the result for `key`. Threads that ask at the same time share one `compute`."""
-        with self._lock:
-            entry = self._entries.setdefault(key, _Entry())
-            self._entries.move_to_end(key)
-        with entry.lock:
-            if entry.value is None:
-                try:
-                    entry.value = compute()
-                    entry.size = size(entry.value)
-                finally:
-                    self._settle(key, entry)
+        """Return the result for `key`. Threads that ask at the same time share one `compute`.
+
+        If that fails or is stopped, nothing is kept, and the next thread runs its own.
+        """
+        with _turn((self, key)):
+            with self._lock:
+                if entry := self._entries.get(key):
+                    self._entries.move_to_end(key)
+                    return entry.value
+            entry = _Entry(compute(), size)
+            entry.weigh()
+            with self._lock:
+                self._entries[key] = entry
+                self._shrink()
             return entry.value
 
-    def _settle(self, key: Hashable, entry: _Entry) -> None:
+    def reweigh(self) -> None:
+        """Count the lazy parts that results have gained since they were stored."""
         with self._lock:
-            if entry.value is None:
-                self._entries.pop(key, None)
-            held = sum(kept.size for kept in self._entries.values())
-            while held > self.budget and len(self._entries) > self.floor:
-                held -= self._entries.popitem(last=False)[1].size
+            entries = list(self._entries.values())
+        for entry in entries:
+            entry.weigh()
+        with self._lock:
+            self._shrink()
+
+    def _shrink(self) -> None:
+        held = sum(entry.size for entry in self._entries.values())
+        while len(self._entries) > (self.floor if held > self.budget else _MOST_RESULTS):
+            held -= self._entries.popitem(last=False)[1].size
 
     def clear(self) -> None:
         """Forget everything."""

@@ -15,6 +15,8 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clustering.stopping import checkpoint
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -47,12 +49,14 @@ def run_each(task: Callable[[Piece], Answer], pieces: Iterable[Piece]) -> list[A
 
     The caller works too, and takes back whatever no helper has started. So a task may call
     `run_each` itself, and one visitor's long job never leaves another waiting for a thread.
+    The caller may be stopped between two pieces, and the rest are then dropped.
     """
     queue = list(enumerate(pieces))[::-1]
     answers: list[Any] = [None] * len(queue)
 
     def work() -> None:
         while True:
+            checkpoint()
             try:
                 position, piece = queue.pop()
             except IndexError:
