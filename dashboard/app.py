@@ -1,26 +1,39 @@
-"""The web application: the page, and the routes from which its map loads."""
+"""The web application: the page, and the routes from which its maps and downloads load."""
 
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 
 import streamlit as st
+from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
+from streamlit.runtime import get_instance
 
-from dashboard.maps.tiles import routes
-from dashboard.serve import LAUNCH
+from dashboard import downloads
+from dashboard.housekeeping import keep_tidy
+from dashboard.maps import tiles
+from dashboard.serve import LAUNCH, route_path
+
+_SERVER_IS_ABOVE = '<script>__streamlit = {BACKEND_BASE_URL: new URL(".", location).href}</script>'
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    downloads.take_over(get_instance().media_file_mgr)
+    closed = Event()
+    Thread(target=keep_tidy, args=[closed], daemon=True).start()
     # Only now is the port known: Streamlit takes the next free one when its own is busy.
     if LAUNCH.open_browser:
         address = f"http://127.0.0.1:{st.get_option('server.port')}"
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     yield
+    closed.set()
 
 
 def apologise(_: Exception) -> bool:
@@ -29,12 +42,27 @@ def apologise(_: Exception) -> bool:
     return True
 
 
+class Word(StringConvertor):
+    """A view's part of the address, as opposed to a file's name."""
+
+    regex = "[a-z]+"
+
+
+def open_view(_: Request) -> HTMLResponse:
+    """Send Streamlit's page, told where its server is. It would first try /hotspots/_stcore."""
+    page = (Path(st.__file__).with_name("static") / "index.html").read_text("utf-8")
+    told = page.replace("</head>", f"{_SERVER_IS_ABOVE}</head>")
+    return HTMLResponse(told, headers={"Cache-Control": "no-cache"})
+
+
+register_url_convertor("word", Word())
+
 # Streamlit checks the Host of WebSockets only. This holds every request to the same list.
 hosts = Middleware(TrustedHostMiddleware, st.get_option("server.allowedHosts") or ["*"])
 
 app = st.App(
     Path(__file__).with_name("page.py"),
-    routes=routes(),
+    routes=[*tiles.routes(), downloads.route(), Route(route_path("{view:word}"), open_view)],
     middleware=[hosts],
     lifespan=lifespan,
     on_script_error=apologise,

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner_utils.script_run_context import get_run_yield_check
 
+from clustering.stopping import stoppable
 from dashboard.inputs import inputs
 from dashboard.reading.questions import interrupt
 from dashboard.sidebar import link
@@ -41,6 +43,8 @@ link.enter(view.title)
 frame = draw_frame(pages["Data"])
 if view.title != "Data":  # That view has the question at its top.
     interrupt(inputs().newest)
-with st.container(key="view"):
+# Streamlit's check raises once the visitor has asked for something else, or has left. Reading a
+# file, above, is never stopped: the next run would only start it again.
+with st.container(key="view"), stoppable(get_run_yield_check()):
     view.run()
 screen.report_drawn()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import streamlit as st
+
 from clustering.settings import Settings
 
 
@@ -17,6 +19,12 @@ class Launch:
 
 
 LAUNCH = Launch()
+
+
+def route_path(rest: str) -> str:
+    """Return the path of one of the server's routes, under the base path if there is one."""
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return f"/{base}/{rest}" if base else f"/{rest}"
 
 
 def serve(launch: Launch, port: int | None) -> None:

@@ -11,6 +11,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 import sample_data
+from dashboard.serve import route_path
 
 if TYPE_CHECKING:
     from clustering.outputs.dots import Dots
@@ -32,7 +33,7 @@ class Tiles:
     def __post_init__(self) -> None:
         token = secrets.token_urlsafe(24)
         _published[token] = self
-        self.url = _path(f"heat/{token}/{{z}}/{{x}}/{{y}}.png")
+        self.url = route_path(f"heat/{token}/{{z}}/{{x}}/{{y}}.png")
 
 
 _published: WeakValueDictionary[str, Tiles] = WeakValueDictionary()
@@ -50,13 +51,13 @@ def publish(
 
 def backdrop_url() -> str:
     """The address of the sample's streets, river, parks and districts."""
-    return _path("sample-backdrop.json")
+    return route_path("sample-backdrop.json")
 
 
 def routes() -> list[Route]:
     """The routes behind the two kinds of address."""
     return [
-        Route(_path("heat/{token}/{z:int}/{x:int}/{y:int}.png"), _tile),
+        Route(route_path("heat/{token}/{z:int}/{x:int}/{y:int}.png"), _tile),
         Route(backdrop_url(), lambda _: FileResponse(sample_data.BACKDROP)),
     ]
 
@@ -71,8 +72,3 @@ def _tile(request: Request) -> Response:
         media_type="image/png",
         headers={"Cache-Control": "private, max-age=3600"},
     )
-
-
-def _path(rest: str) -> str:
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"/{base}/{rest}" if base else f"/{rest}"
