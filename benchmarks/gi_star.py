@@ -5,9 +5,10 @@ from esda import G_Local
 from libpysal.weights import lat2W
 
 from benchmarks.harness import best_time, report
-from clustering.hotspots.area import ROW, Area
+from clustering.hotspots.area import Area
 from clustering.hotspots.significance import gi_star
 from clustering.hotspots.tally import Windows
+from clustering.spatial.keys import ROW
 
 SIDE = 300
 

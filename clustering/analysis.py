@@ -4,15 +4,15 @@ Each stage runs on first use, and is remembered under the cases' digest and the 
 depends on. So moving a slider neither reads the file again nor rebuilds the index.
 """
 
-from collections.abc import Callable, Hashable
-from functools import cached_property
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from math import inf
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from clustering.cache import STAGES, footprint
+from clustering.cache import STAGES, cached_property, footprint
 from clustering.cases import Cases
 from clustering.cases.options import Filters, ReadOptions, Upload
 from clustering.cases.reader import find_cases
@@ -22,7 +22,7 @@ from clustering.clusters.locations import Locations
 from clustering.clusters.quality import Quality
 from clustering.clusters.summary import Clusters
 from clustering.errors import CaseheatError
-from clustering.outputs.dots import Dots
+from clustering.estimators.landscape import evolve_and_fuse
 from clustering.outputs.heat import MEAN_REACH, Heat
 from clustering.outputs.tiling import WorldPoints
 from clustering.settings import Settings
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from clustering.hotspots.over_time.patterns import Patterns
     from clustering.hotspots.over_time.unusual import Unusual
     from clustering.hotspots.study import Study
+    from clustering.outputs.dots import Dots
 
 
 def analyse(
@@ -128,9 +129,9 @@ class Analysis:
             )
 
         def fit() -> Clusters:
-            estimator = find_algorithm(name).build(parameters)
+            fit_index = _fitter(name, parameters, locations.index)
             began = perf_counter()
-            estimator.fit_index(locations.index)
+            estimator = fit_index(locations.index)
             return Clusters.found_by(estimator, locations, perf_counter() - began)
 
         return STAGES.get(("clusters", *self._clustering), fit, Clusters.footprint)
@@ -150,10 +151,12 @@ class Analysis:
         )
 
     @cached_property
-    def dots(self) -> Dots | None:
+    def dots(self) -> "Dots | None":
         """How sure each case's cluster is, as map tiles. None unless the method can say."""
         if not (certainty := self.clusters.certainty):
             return None
+        from clustering.outputs.dots import Dots
+
         places = STAGES.get(
             ("places", self.cases.digest),
             lambda: WorldPoints(self.cases.projection.to_lonlat(self.index.points)),
@@ -234,6 +237,14 @@ class Analysis:
         return self.study.remember(
             ("backtest", *choices), lambda: run_backtest(self.study, *choices, progress)
         )
+
+
+def _fitter(name: str, parameters: Mapping[str, Any], index: Index) -> Callable[[Index], Any]:
+    """Return what fits an index. The first map's method spares it scikit-learn's slow import."""
+    # Only an estimator goes on to label points of no weight.
+    if name == "ef-means" and len(index.tree.points) == len(index.points):
+        return partial(evolve_and_fuse, **parameters)
+    return find_algorithm(name).build(parameters).fit_index
 
 
 def _version(source: Any) -> Hashable | None:

@@ -1,5 +1,7 @@
 """The `caseheat` command."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -42,6 +44,8 @@ class _Parser(ArgumentParser):
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run the command that `words` spell, and return its exit status."""
+    if words is None:
+        _spare_the_collector()
     words = list(sys.argv[1:] if words is None else words)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
@@ -59,6 +63,12 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _spare_the_collector() -> None:
+    """The libraries make a million lasting objects, and searching those for garbage is slow."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _parser() -> ArgumentParser:

@@ -1,12 +1,13 @@
 """How sure a rough or a fuzzy method is of each case's cluster."""
 
-from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.spatial.kernels import Floats, Ints
 
 
@@ -67,10 +68,13 @@ class Borders(Certainty):
     def location_columns(self) -> dict[str, NDArray[Any]]:
         borderline = np.flatnonzero(self.values == 0)
         sets = self._upper_sets[borderline].sorted_indices()
-        ranks = (sets.indices + 1).astype(str).tolist()
-        between = np.full(len(self.values), None)
+        ranks = pa.LargeListArray.from_arrays(
+            sets.indptr, pa.array(sets.indices + 1).cast("string")
+        )
         # A spreadsheet would read "1-2" or "1/2" as a date, and "1,2" as a number.
-        between[borderline] = ["|".join(ranks[a:b]) for a, b in pairwise(sets.indptr.tolist())]
+        spelt = pc.binary_join(ranks, "|").dictionary_encode()
+        between = np.full(len(self.values), None)
+        between[borderline] = np.array(spelt.dictionary.to_pylist(), object)[spelt.indices]
         zones = np.array(["borderline", "core"], object)[self.values.astype(np.intp)]
         return {"zone": zones, "between_clusters": between}
 

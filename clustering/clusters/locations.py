@@ -1,14 +1,13 @@
 """The distinct locations of some cases, with whatever every clustering of them can share."""
 
-from functools import cached_property
-
 import numpy as np
 
-from clustering.cache import footprint
+from clustering.cache import cached_property, footprint
 from clustering.cases import Cases
-from clustering.clusters.mesh import Mesh, build_mesh, cell_keys
+from clustering.clusters.mesh import Mesh, build_mesh
 from clustering.spatial.index import REMEMBERED, build_index
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import cell_keys, distinct_keys, positions
 
 # The live map's mesh joins about this many locations at most, so its cost does not grow.
 LIVE_LOCATIONS = 80_000
@@ -28,8 +27,9 @@ class Locations:
     @cached_property
     def crowding(self) -> Floats:
         """The weight in each location's cell, on a grid that does not move with filters."""
-        _, cell = np.unique(cell_keys(self.index.points, ANCHOR_CELL_METRES), return_inverse=True)
-        return np.bincount(cell, self.index.weights)[cell].astype(np.float64)
+        keys = cell_keys(self.index.points, ANCHOR_CELL_METRES)
+        cell = positions(distinct_keys(keys), keys)
+        return np.bincount(cell, self.index.weights).astype(np.float64)[cell]
 
     @cached_property
     def live_mesh(self) -> Mesh:

@@ -9,7 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.clusters.delaunay import triangulate
+from clustering.spatial.index import build_index
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import cell_keys, run_firsts
+from clustering.spatial.queries import nearest
 
 # Land is empty beyond a reach from every case. About this many squares of that size hold a case.
 _SQUARES = 2500
@@ -51,15 +54,9 @@ def build_mesh(points: Floats, most: int) -> Mesh:
     return Mesh(chosen, snapped, corners, twins, westward)
 
 
-def cell_keys(points: Floats, size: float) -> Ints:
-    """Return a number for each point that is the same within a square of `size`."""
-    cells = np.floor(points / size).astype(np.int64)
-    return (cells[:, 0] << 32) + cells[:, 1]
-
-
 def _one_per_cell(points: Floats, size: float) -> Ints:
     keys = cell_keys(points, size)
-    changes = np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))  # Far fewer to sort.
+    changes = run_firsts(keys)  # Far fewer to sort.
     return np.sort(changes[np.unique(keys[changes], return_index=True)[1]])
 
 
@@ -74,15 +71,13 @@ def _reach(points: Floats) -> float:
 
 def _shore(points: Floats, reach: float) -> Floats:
     """Return points along the edge of the union of discs around `points`."""
-    from scipy.spatial import KDTree
-
-    tree = KDTree(points)
-    gaps = tree.query(points, [_NEIGHBOURS])[0][:, 0]
+    index = build_index(points)
+    gaps = np.sqrt(nearest(index.tree, index.points, _NEIGHBOURS)[1][:, -1])
     reaches = np.clip(0.8 * gaps, reach, _MOST_GROWTH * reach)
     angles = np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False)
     compass = np.column_stack([np.cos(angles), np.sin(angles)])
-    shore = (points[:, None] + reaches[:, None, None] * compass).reshape(-1, 2)
+    shore = (points[:, None] + reaches[index.row_point, None, None] * compass).reshape(-1, 2)
     for neighbours in (1, min(len(points), 2 * _NEIGHBOURS)):  # The first pass rules out most.
-        distances, nearest = tree.query(shore, range(1, neighbours + 1))
-        shore = shore[(distances > 0.99 * reaches[nearest]).all(axis=1)]
+        found, squares = nearest(index.tree, shore, neighbours)
+        shore = shore[(np.sqrt(squares) > 0.99 * reaches[found]).all(axis=1)]
     return shore

@@ -1,11 +1,11 @@
 """What is known about each cluster, from the labels of the distinct locations."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.clusters.certainty import Certainty, find_certainty
 from clustering.clusters.locations import ANCHOR_CELL_METRES, Locations
 from clustering.clusters.mesh import Mesh

@@ -13,7 +13,7 @@ from clustering.cases import Cases, Filters
 from clustering.distributed.archive import Archive
 from clustering.distributed.shuffle import by_location
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import Keys, cell_centres, cell_keys, positions
+from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import Grid, density_grid
 from clustering.hotspots.described import outside_note
 from clustering.hotspots.naming import (
@@ -30,6 +30,7 @@ from clustering.hotspots.study import area_around, nothing_to_study, occupied_ce
 from clustering.hotspots.tally import Tally
 from clustering.outputs.geotiff import Frame, Raster
 from clustering.spatial.kernels import Floats
+from clustering.spatial.keys import Keys, cell_keys, positions
 from clustering.spatial.ordering import distinct_rows
 
 if TYPE_CHECKING:

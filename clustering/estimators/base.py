@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from clustering.errors import CaseheatError
+from clustering.estimators.groups import rank_centres, rank_groups
 from clustering.estimators.lloyd import nearest_centres
 from clustering.spatial.index import Index, build_index
 from clustering.spatial.kernels import Floats, Ints, as_floats, look_up
@@ -77,16 +78,13 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def _store_ranked(self, centres: Floats, weights: Floats, rank: bool = True) -> Ints:
         """Store the clusters, heaviest first if `rank`, and return the label that each got."""
-        order = np.argsort(-weights, kind="stable") if rank else np.arange(len(weights))
-        self.cluster_centers_, self.cluster_weights_ = centres[order], weights[order]
-        return np.argsort(order).astype(np.int32)
+        self.cluster_centers_, self.cluster_weights_, names = rank_centres(centres, weights, rank)
+        return names
 
     def _store_groups(self, groups: Ints, points: Floats, weights: Floats) -> Ints:
         """Store the groups of some points as ranked clusters. Group -1 is noise, and stays -1."""
-        bins = groups.astype(np.intp) + 1
-        totals = as_floats(np.bincount(bins, weights)[1:])
-        sums = np.column_stack([np.bincount(bins, weights * values)[1:] for values in points.T])
-        return np.append(self._store_ranked(sums / totals[:, None], totals), np.int32(-1))
+        self.cluster_centers_, self.cluster_weights_, names = rank_groups(groups, points, weights)
+        return names
 
 
 class Rule(NamedTuple):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from clustering.estimators.powers import raise_to
 from clustering.spatial.kernels import Floats, kernel, run_spans
 
 TILE = 128  # Inner loops run along this many points, which lets them use vector instructions.
@@ -108,9 +109,10 @@ def _sweep(
                     pairs[centre, i] = close[i] * ratio
             else:
                 for i in range(count):
-                    ratio = least[i] / pairs[centre, i]
-                    close[i] = ratio**power
-                    pairs[centre, i] = close[i] * ratio
+                    close[i] = pairs[centre, i] = least[i] / pairs[centre, i]
+                raise_to(close, power, count)
+                for i in range(count):
+                    pairs[centre, i] *= close[i]
             for i in range(count):
                 sums[i] += close[i]
             if len(table):

@@ -11,6 +11,7 @@ from clustering.estimators.blocks import Weighted
 from clustering.estimators.fuzzy import Fit, Prior
 from clustering.estimators.fuzzy_sweep import memberships
 from clustering.spatial.kernels import Floats, run_spans
+from clustering.stopping import checkpoint
 
 FLOOR = 1e-100  # Keeps the logarithm of a membership finite.
 NEWTON_STEPS = 40
@@ -88,6 +89,7 @@ def sample(posterior: Posterior, start: Floats, sweeps: int, seed: int) -> Fit:
     squares, history = posterior.squares(start), [posterior.objective(start, shares)]
     chain = walk(posterior, start, np.random.default_rng(seed), COLDEST ** (1 / max(sweeps, 1)))
     for moved, offer in islice(chain, sweeps):
+        checkpoint()
         better = posterior.row_costs(offer, squares) < posterior.row_costs(shares, squares)
         shares[better] = offer[better]
         grips, fresh = (

@@ -11,6 +11,7 @@ from clustering.estimators.proposals import RULES, Swarm
 from clustering.spatial.index import Index
 from clustering.spatial.kernels import Floats, Ints, run_each, run_spans
 from clustering.spatial.tree import Tree
+from clustering.stopping import checkpoint
 
 OBJECTIVES = ("squared", "distance")
 GENERATIONS = 20
@@ -43,6 +44,7 @@ def search_centres(
 
     history = np.empty(len(budget))
     for generation, moves in enumerate(budget):
+        checkpoint()
         swarm.progress = generation / len(budget)
         targets = RULES[rule](swarm, random)
         draws = [random.random_sample((tries, DRAWS)) for tries in moves]

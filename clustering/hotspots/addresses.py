@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.cases import Cases
-from clustering.hotspots.area import cell_keys
 from clustering.spatial.kernels import Ints
+from clustering.spatial.keys import cell_keys
 
 _MOST_UNSEEN = 0.3
 

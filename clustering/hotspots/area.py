@@ -1,7 +1,7 @@
 """Square cells, and the study area: the cells in which a case could have happened.
 
-A cell's key is `row * ROW + column`, counted from the projection's origin, so no filter and no
-later export moves a cell. Only cells near cases are ever listed: a far point costs no memory.
+Cells are counted from the projection's origin, so no filter and no later export moves one.
+Only cells near cases are ever listed: a far point costs no memory.
 """
 
 from dataclasses import dataclass
@@ -11,20 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustering.spatial.kernels import Floats
+from clustering.spatial.keys import ROW, Keys, cell_keys, positions
 
-Keys = NDArray[np.int64]
-
-ROW = 1 << 32
 WINDOW = np.add.outer([-ROW, 0, ROW], [-1, 0, 1]).ravel()  # A cell and its eight neighbours.
 COVERED = 0.9
 WIDEST_MARGIN = 100
 _FAR = 1 << 62
-
-
-def cell_keys(xy: Floats, cell: float) -> Keys:
-    """Return the key of each point's cell."""
-    columns, rows = np.floor(xy / cell).astype(np.int64).T
-    return rows * ROW + columns
 
 
 def columns_and_rows(keys: Keys) -> Keys:
@@ -36,15 +28,6 @@ def columns_and_rows(keys: Keys) -> Keys:
 def cell_centres(keys: Keys, cell: float) -> Floats:
     """Return (n, 2) metres."""
     return (columns_and_rows(keys) + 0.5) * cell
-
-
-def positions(keys: Keys, wanted: Keys) -> NDArray[np.intp]:
-    """Return where each of `wanted` stands in the sorted `keys`, or -1.
-
-    So `np.append(values, 0)[positions(...)]` gives 0 for a cell that is not listed.
-    """
-    found = keys.searchsorted(wanted)
-    return np.where(np.append(keys, _FAR)[found] == wanted, found, -1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
 """The ranked places as an administrator meets them: named, and each with its cases' story."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases import Cases
 from clustering.errors import CaseheatError
 from clustering.hotspots.naming import count_labels, main_categories, name_places, top_labels

@@ -13,11 +13,12 @@ from clustering.cases.ground.boundary import Boundary, spell_district
 from clustering.cases.ground.polygons import Shapes
 from clustering.cases.ground.shapes import to_wgs84
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import ROW, Area, cell_keys, columns_and_rows
+from clustering.hotspots.area import Area, columns_and_rows
 from clustering.hotspots.closing import closing_figures
 from clustering.hotspots.over_time import change
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import ROW, cell_keys, distinct_keys, positions
 
 Columns = dict[str, NDArray[Any]]
 
@@ -198,11 +199,12 @@ def _sketch(study: Study, of_case: Ints, count: int) -> Shapes:
     named = np.flatnonzero(of_case < count)
     cell = study.area.cell
     while True:
-        of_location, occupied = pd.factorize(cell_keys(study.locations, cell), sort=True)
+        keys = cell_keys(study.locations, cell)
+        occupied = distinct_keys(keys)
         if len(area := Area.footprint(occupied, cell)) <= _MOST_CELLS:
             break
         cell *= np.ceil(np.sqrt(len(area) / _MOST_CELLS))
-    pairs = of_location[study.location_of_case[named]] * count + of_case[named]
+    pairs = positions(occupied, keys)[study.location_of_case[named]] * count + of_case[named]
     pairs, votes = np.unique(pairs, return_counts=True)
     pairs = pairs[np.argsort(-votes, kind="stable")]
     voted, first = np.unique(pairs // count, return_index=True)

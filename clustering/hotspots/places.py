@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.hotspots.area import ROW, WINDOW, Keys, cell_keys, columns_and_rows, positions
+from clustering.hotspots.area import WINDOW, columns_and_rows
 from clustering.hotspots.tally import Tally, Windows
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import ROW, Keys, cell_keys, distinct_keys, positions
 
 CELLS_PER_REACH = 2.5  # The default reach of 250 m has cells of 100 m.
 _SMOOTHING = np.outer([1, 2, 1], [1, 2, 1]).ravel()
@@ -79,7 +80,7 @@ def gather_places(
     peaks = keys[height == highest(summits, _WITHIN_REACH)]
     # A peak's whole window was the evidence, so a place holds at least that.
     around = (peaks + WINDOW[:, None]).ravel()
-    keys = np.union1d(keys, around[positions(windows.keys, around) >= 0])
+    keys = distinct_keys(keys, around[positions(windows.keys, around) >= 0])
     numbers = _spread(keys, peaks)
     places = Places(cell, keys[numbers >= 0], numbers[numbers >= 0], peaks)
 

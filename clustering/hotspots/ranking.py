@@ -1,19 +1,20 @@
 """The significant places in order of cases, with the figures that a tally alone can give."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases.ground.projection import Projection
 from clustering.cases.ground.shapes import to_wgs84
-from clustering.hotspots.area import Area, cell_centres, positions
+from clustering.hotspots.area import Area, cell_centres
 from clustering.hotspots.places import Places, gather_places
 from clustering.hotspots.significance import gi_star, is_snapped, judge
 from clustering.hotspots.tally import Tally, Windows
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import positions
 
 TOP = 10
 

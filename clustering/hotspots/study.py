@@ -12,10 +12,11 @@ from clustering.cases import Cases, Filters, Projection
 from clustering.cases.columns.values import read_numbers
 from clustering.errors import CaseheatError
 from clustering.hotspots.addresses import Addresses
-from clustering.hotspots.area import Area, Keys, cell_keys
+from clustering.hotspots.area import Area
 from clustering.hotspots.places import CELLS_PER_REACH
 from clustering.hotspots.tally import Tally
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import Keys, cell_keys, distinct_keys
 from clustering.spatial.ordering import distinct_rows
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ def study_area(cases: Cases, cell: float, boundary: "Boundary | None") -> Area:
 def occupied_cells(cases: Cases, cell: float, boundary: "Boundary | None") -> Keys:
     """Return the cells that hold a case from inside the boundary."""
     xy = cases.xy[boundary.holds(cases.lonlat)] if boundary else cases.xy
-    return np.unique(cell_keys(xy, cell))
+    return distinct_keys(cell_keys(xy, cell))
 
 
 def area_around(

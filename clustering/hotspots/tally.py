@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.hotspots.area import WINDOW, Area, Keys, cell_keys, positions
+from clustering.hotspots.area import WINDOW, Area
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import Keys, cell_keys, positions, run_firsts
 
 LEVELS = 256
 LEVELS_PER_DOUBLING = 6  # Tells 1 to 9 cases apart, and reaches far past any real pile.
@@ -79,7 +80,7 @@ def _gather(keys: Keys, *columns: Ints) -> list[np.ndarray]:
 
 
 def _reduce_runs(keys: Keys, *columns: Ints) -> list[np.ndarray]:
-    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
+    starts = run_firsts(keys)
     *summed, busiest = columns
     sums = [np.add.reduceat(values, starts) for values in summed]
     return [keys[starts], *sums, np.maximum.reduceat(busiest, starts)]

@@ -5,7 +5,8 @@ import pytest
 import shapely
 from scipy import ndimage
 
-from clustering.hotspots.area import ROW, Area, cell_centres, cell_keys, columns_and_rows, positions
+from clustering.hotspots.area import Area, cell_centres, columns_and_rows
+from clustering.spatial.keys import ROW, cell_keys, positions
 
 KEYS = np.add.outer(np.arange(-30, 30) * ROW, np.arange(-30, 30))
 

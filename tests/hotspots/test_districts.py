@@ -11,8 +11,9 @@ from shapely import box
 import sample_data
 from clustering.analysis import analyse
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import Area, cell_centres, cell_keys
+from clustering.hotspots.area import Area, cell_centres
 from clustering.hotspots.closing import is_open
+from clustering.spatial.keys import cell_keys
 
 WEST, EAST = box(8.50, 47.35, 8.55, 47.40), box(8.55, 47.35, 8.61, 47.40)
 FAR_EAST = box(8.61, 47.35, 8.68, 47.40)

@@ -5,9 +5,10 @@ import pytest
 from scipy import ndimage, stats
 
 from benchmarks.calibration import NOISES, false_alarms
-from clustering.hotspots.area import ROW, Area
+from clustering.hotspots.area import Area
 from clustering.hotspots.significance import discoveries, gi_star
 from clustering.hotspots.tally import Tally, Windows
+from clustering.spatial.keys import ROW
 
 
 def z_of(grid):

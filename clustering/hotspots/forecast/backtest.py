@@ -3,23 +3,24 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases import Filters
 from clustering.cases.ground.projection import Projection
 from clustering.cases.ground.shapes import to_wgs84
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import Keys, cell_centres, positions
+from clustering.hotspots.area import cell_centres
 from clustering.hotspots.forecast.blend import forecasts
 from clustering.hotspots.forecast.history import COMING, DAYS, YEAR, Cells, History
 from clustering.hotspots.forecast.replay import OURS, Replay, flagged_cells, ranked
 from clustering.hotspots.forecast.rules import simple_scores
 from clustering.hotspots.study import Study, study_area
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import Keys, distinct_keys, positions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,7 +99,7 @@ def run_backtest(
     periods = _replayed(history)
     known = area_before(study, history, periods[0], cell)
     # The coming period may also flag ground that was first reported on during the replay.
-    cells = Cells.of(history, cell, np.union1d(known, area_before(study, history, COMING, cell)))
+    cells = Cells.of(history, cell, distinct_keys(known, area_before(study, history, COMING, cell)))
     known_cells, among_all = Cells.of(history, cell, known), positions(cells.keys, known)
     replay = Replay(history.opening(periods[0]), len(known), flagged)
     first = int(history.days[0]) // DAYS

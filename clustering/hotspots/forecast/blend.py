@@ -13,6 +13,7 @@ from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import density_at
 from clustering.hotspots.forecast.history import COMING, DAYS, YEAR, Cells, History
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import distinct_keys
 
 RADII = (2.5, 6.0)  # Cells.
 HALF_LIVES = np.array([1, 4, YEAR, 4 * YEAR])  # Periods.
@@ -75,7 +76,7 @@ class Signals:
         history, cells = self._history, self._cells
         cases = history.between(period, period + 1)
         points = history.points[history.locations[cases]]
-        busy_days = np.unique(cells.of_case[cases] * DAYS + history.days[cases] % DAYS) // DAYS
+        busy_days = distinct_keys(cells.of_case[cases] * DAYS + history.days[cases] % DAYS) // DAYS
         counts = [cells.count(cases), np.bincount(busy_days + 1, None, len(cells.keys) + 1)[1:]]
         for radius in RADII:
             density = density_at(self._centres, points, None, radius * cells.side)

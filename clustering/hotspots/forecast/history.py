@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 
 from clustering.errors import CaseheatError
-from clustering.hotspots.area import Keys, cell_keys, positions
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import Keys, cell_keys, positions
 
 DAYS = 28
 YEAR = 13  # Periods.

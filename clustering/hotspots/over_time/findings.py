@@ -1,12 +1,12 @@
 """What the results over time share: places with names and outlines, as a table."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases.ground.shapes import to_wgs84
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.naming import name_places

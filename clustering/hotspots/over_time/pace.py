@@ -8,10 +8,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import betainc
 
-from clustering.hotspots.area import WINDOW, Keys, cell_keys, positions
+from clustering.hotspots.area import WINDOW
 from clustering.hotspots.over_time.periods import Events
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.keys import Keys, cell_keys, positions
 
 _POOLED_WINDOWS = 3000
 _FULL_SAY = 10  # Events from which a place counts in full towards the pooled dispersion.
@@ -72,7 +73,7 @@ class CellHistory:
         self._keys = study.tally.keys
         cell_of_location = study.remember(
             "cell of location",
-            lambda: self._keys.searchsorted(cell_keys(study.locations, study.area.cell)),
+            lambda: positions(self._keys, cell_keys(study.locations, study.area.cell)),
         )
         sizes = np.ones_like(events.period) if events.size is None else events.size
         self._table = sparse.csr_array(

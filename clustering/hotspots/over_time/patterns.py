@@ -10,7 +10,6 @@ import numpy as np
 
 from clustering.errors import CaseheatError
 from clustering.hotspots.addresses import Addresses
-from clustering.hotspots.area import Keys
 from clustering.hotspots.over_time.findings import Findings, some_places
 from clustering.hotspots.over_time.labels import PATTERNS, Mask, direction, label, mann_kendall
 from clustering.hotspots.over_time.pace import CellHistory, chance_of_change, median_dispersion
@@ -28,6 +27,7 @@ from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries, jud
 from clustering.hotspots.study import Study
 from clustering.hotspots.tally import Tally, Windows
 from clustering.spatial.kernels import Floats, Ints, run_each
+from clustering.spatial.keys import Keys, distinct_keys, positions, run_firsts
 
 FEWEST_STEPS, MOST_STEPS = 6, 24
 AS_HOT = 0.75  # Of a place's share in the steps that passed.
@@ -64,10 +64,12 @@ def find_patterns(study: Study) -> Patterns:
             f"Fewer than {FEWEST} periods have a case, which is too little to show a pattern. "
             "Widen the dates or the categories."
         )
-    choices = [steps, *steps[:, None]]
-    overall, *by_step = run_each(lambda these: _hot_cells(study, events, these), choices)
+    in_order = np.argsort(events.period.astype(np.int8), kind="stable")
+    of_period = np.split(in_order, np.bincount(events.period, None, len(periods)).cumsum())
+    choices = [slice(None), *(of_period[step] for step in steps)]
+    overall, *by_step = run_each(lambda chosen: _hot_cells(study, events, chosen), choices)
     windows = Windows(study.tally.keys, study.area)
-    ever = np.isin(windows.keys, np.concatenate([overall, *by_step]))
+    ever = positions(distinct_keys(overall, *by_step), windows.keys) >= 0
     places = gather_places(study.tally, windows, ever, study.area.cell)
     passed = np.column_stack([places.totals(k, np.ones_like(k)) > 0 for k in (overall, *by_step)])
     is_hot_overall, hot = passed[:, 0], passed[:, 1:]
@@ -110,11 +112,10 @@ def choose_steps(timeline: Timeline) -> Periods:
     return periods.last(MOST_STEPS)
 
 
-def _hot_cells(study: Study, events: Events, steps: Ints) -> Keys:
-    """Return the middle cells of the windows that are significant in some steps together."""
-    chosen = np.flatnonzero(np.isin(np.arange(MOST_STEPS), steps)[events.period])
+def _hot_cells(study: Study, events: Events, chosen: Ints | slice) -> Keys:
+    """Return the middle cells of the windows that are significant in the `chosen` events."""
     locations = events.location[chosen]
-    starts = np.flatnonzero(np.diff(locations, prepend=-1))
+    starts = run_firsts(locations)
     cases, active = np.add.reduceat(events.cases[chosen], starts), locations[starts]
     floor, unseen = None, 0
     if study.addresses and events.addresses is not None:
@@ -129,7 +130,7 @@ def _hot_cells(study: Study, events: Events, steps: Ints) -> Keys:
                 "tell them. Use an export of the cases, or see each place's change instead."
             )
         unseen = bounds.unseen
-    tally = Tally.of(study.locations[active], cases, study.area.cell, floor)
+    tally = Tally.of(study.locations.take(active, axis=0), cases, study.area.cell, floor)
     windows = Windows(tally.keys, study.area)
     return windows.keys[judge(tally, windows, study.area, study.rounded, unseen).significant]
 

@@ -1,13 +1,12 @@
 """Complete periods, and the cases in each. Everything that compares over time starts here."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.cache import STAGES
+from clustering.cache import STAGES, cached_property
 from clustering.errors import CaseheatError
 from clustering.hotspots.over_time.coverage import covered, tick_of
 from clustering.hotspots.study import Study

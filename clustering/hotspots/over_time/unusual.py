@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from clustering.hotspots.area import Keys
 from clustering.hotspots.over_time.change import against_past, describe, require_past
 from clustering.hotspots.over_time.findings import Findings, some_places
 from clustering.hotspots.over_time.pace import (
@@ -16,6 +15,7 @@ from clustering.hotspots.places import gather_places
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
 from clustering.hotspots.study import Study
 from clustering.hotspots.tally import Tally, Windows
+from clustering.spatial.keys import Keys, positions
 
 PAST = {"week": 52, "month": 12}
 WEEKLY_CASES = 50  # A quieter city is checked by the month, unless the week is asked for.
@@ -51,7 +51,7 @@ def find_unusual(study: Study, period: str = "auto") -> Unusual:
     windows = Windows(tally.keys, study.area)
     middles = _surges(history, windows.keys, len(study.area))
 
-    places = gather_places(tally, windows, np.isin(windows.keys, middles), study.area.cell)
+    places = gather_places(tally, windows, positions(middles, windows.keys) >= 0, study.area.cell)
     groups = places.at(study.locations)[events.location]
     table = count_by_period(groups, len(places), events.period, len(periods), events.cases)
     observed, expected = against_past(table, 1)
