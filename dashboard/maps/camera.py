@@ -37,11 +37,21 @@ class Camera:
             longitude=longitude + nudge, latitude=latitude + nudge, zoom=zoom + nudge, max_zoom=20
         )
 
+    def pixel(self, lonlat: Sequence[float]) -> tuple[float, float]:
+        """Return how far right of and below 0°, 0° a point lies, at the zoom last asked for."""
+        assert self.view
+        world = _WORLD_PIXELS * 2**self.view.zoom
+        return world * lonlat[0] / 360, -world * _northing(lonlat[1]) / math.tau
+
 
 def fitted(bounds: Sequence[float], size: Sequence[int], fill: float) -> tuple[float, float, float]:
     """Return the longitude, latitude and zoom at which `bounds` takes `fill` of `size` pixels."""
     west, south, east, north = map(float, bounds)
-    low, high = (math.asinh(math.tan(math.radians(latitude))) for latitude in (south, north))
+    low, high = _northing(south), _northing(north)
     share = max((east - west) / 360 / size[0], (high - low) / math.tau / size[1], 1e-15)
     zoom = min(math.log2(fill / share / _WORLD_PIXELS), _CLOSEST_ZOOM)
     return (west + east) / 2, math.degrees(math.atan(math.sinh((low + high) / 2))), zoom
+
+
+def _northing(latitude: float) -> float:
+    return math.asinh(math.tan(math.radians(latitude)))

@@ -1,6 +1,6 @@
 """What the colours of the map's tiles mean, as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from clustering.outputs.dots import Dots, certainty_colours
 from clustering.outputs.heat import Heat, legend_stops
@@ -20,10 +20,16 @@ def legend(tiles: Tiles, locked: bool) -> str:
     if not tiles.layer.is_rough:
         ticks = [f"{stop / (len(ramp) - 1):.0%}" for stop in range(len(ramp))]
         return scale("<b>Certainty</b> · membership of own cluster", ramp, ticks)
-    return (
-        f'<div class="legend keys"><i style="background: {ramp[-1]}"></i>Sure core'
-        f'<i style="background: {ramp[0]}"></i>Borderline case</div>'
+    return keys({"Sure core": ramp[-1], "Borderline case": ramp[0]})
+
+
+def keys(colours: Mapping[str, str]) -> str:
+    """Return a swatch beside each name. The names are markup."""
+    each = (
+        f'<span><i style="background: {colour}"></i>{name}</span>'
+        for name, colour in colours.items()
     )
+    return f'<div class="legend keys">{"".join(each)}</div>'
 
 
 def scale(title: str, ramp: Sequence[str], values: Sequence[str]) -> str:

@@ -10,17 +10,10 @@ import numpy as np
 import pydeck
 import shapely
 from numpy.typing import ArrayLike
-from pydeck.types import String
 
-from dashboard.maps.layers import text_layer
+from dashboard.maps.paint import disc_layers, polygon_layer
 
 MARK = (11, 107, 138)
-_WHITE = [255, 255, 255]
-
-
-def ink(dark: bool) -> list[int]:
-    """The colour of a line that must show on any heat."""
-    return _WHITE if dark else [20, 26, 36]
 
 
 def outline_layer(
@@ -36,16 +29,7 @@ def outline_layer(
     pieces = np.split(corners.round(5), np.flatnonzero(np.diff(of_ring)) + 1)
     for part, ring in zip(of_part, pieces, strict=False):
         rows[part]["rings"].append(ring.tolist())
-    return pydeck.Layer(
-        "PolygonLayer",
-        rows,
-        id=name,
-        get_polygon="rings",
-        line_width_units=String("pixels"),
-        line_joint_rounded=True,
-        # An invisible fill lets a click anywhere inside find the place.
-        **{"get_fill_color": [0, 0, 0, 0], "pickable": True} | paint,
-    )
+    return polygon_layer(name, rows, **paint)
 
 
 def mark_layers(
@@ -57,26 +41,10 @@ def mark_layers(
 ) -> list[pydeck.Layer]:
     """A numbered disc at each point. Where they overlap, the first lies on top."""
     rows = [
-        _facts(rank, label) | {"at": at, "text": str(rank)}
+        _facts(rank, label) | {"at": at, "text": str(rank), "size": 10, "rgb": list(colour)}
         for at, rank, label in zip(np.asarray(lonlat).round(6).tolist(), ranks, labels, strict=True)
-    ][::-1]
-    return [
-        pydeck.Layer(
-            "ScatterplotLayer",
-            rows,
-            id=name,
-            get_position="at",
-            get_radius=10,
-            radius_units=String("pixels"),
-            get_fill_color=list(colour),
-            stroked=True,
-            get_line_color=_WHITE,
-            get_line_width=1.5,
-            line_width_units=String("pixels"),
-            pickable=True,
-        ),
-        text_layer(f"{name}-numbers", rows, get_size=12, get_color=_WHITE, font_weight=700),
     ]
+    return disc_layers(name, rows[::-1])
 
 
 def _facts(rank: int, label: str) -> dict[str, Any]:

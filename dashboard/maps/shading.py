@@ -1,17 +1,16 @@
-"""Colours for areas by a value, with their legend, and the areas' names."""
+"""Colours for areas by a value, with their legend."""
 
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 import numpy as np
-import pydeck
 import shapely
 from numpy.typing import NDArray
 
 from clustering.spatial.kernels import Floats
-from dashboard.maps.layers import label_layer
 from dashboard.maps.legends import scale
+from dashboard.maps.paint import rgb
 
 # For the light theme, then the dark one. Low values, and no change, lie nearest to the ground.
 _RISING = (
@@ -26,7 +25,6 @@ _NO_VALUE = (140, 146, 156)
 _OPACITY = 200
 _LEAST_CHANGE = 50  # In percent, so that a quiet period does not look alarming.
 _MOST_CORNERS = 60_000
-_MOST_NAMES = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +59,7 @@ class Shading:
         """Return red, green, blue and opacity."""
         if np.isnan(value):
             return [*_NO_VALUE, _OPACITY]
-        channels = zip(*(bytes.fromhex(colour[1:]) for colour in self.ramp), strict=True)
+        channels = zip(*map(rgb, self.ramp), strict=True)
         return [*(round(np.interp(value, self.stops, levels)) for levels in channels), _OPACITY]
 
     def legend(self, title: str, remark: str) -> str:
@@ -88,25 +86,3 @@ def light(outlines: NDArray[Any]) -> NDArray[Any]:
     if shapely.get_num_coordinates(outlines).sum() <= _MOST_CORNERS:
         return outlines
     return shapely.simplify(outlines, np.nansum(shapely.length(outlines)) / _MOST_CORNERS / 2)
-
-
-def name_layer(outlines: NDArray[Any], names: NDArray[Any], dark: bool) -> pydeck.Layer:
-    """Write the first names in their shapes, leaving out those that would collide."""
-    drawn = np.flatnonzero(~shapely.is_missing(outlines))[:_MOST_NAMES]
-    spots = shapely.get_coordinates(shapely.point_on_surface(outlines[drawn]))
-    west, south, east, north = shapely.total_bounds(outlines)
-    squeeze = np.cos(np.radians(north))
-    # In letters of about six pixels, while the whole map is in view.
-    letters = spots * (squeeze, 1) * 100 / max((east - west) * squeeze, north - south)
-    rows: list[dict[str, Any]] = []
-    taken: list[Any] = []
-    for spot, (x, y), name in zip(spots, letters, names[drawn], strict=True):
-        # deck.gl would evaluate a text that starts with @@.
-        text = name[:24].replace("@@", "@ @")
-        box = shapely.box(x - len(text) / 2 - 1, y - 1.6, x + len(text) / 2 + 1, y + 1.6)
-        if not shapely.intersects(box, taken).any():
-            taken.append(box)
-            rows.append({"at": spot.round(5).tolist(), "text": text})
-    layer = label_layer("names", rows, dark)
-    layer.character_set = "auto"  # deck.gl would draw only ASCII.
-    return layer

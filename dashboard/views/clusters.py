@@ -14,6 +14,7 @@ from dashboard.inputs import Dataset
 from dashboard.maps import layers, tiles
 from dashboard.maps.camera import Camera
 from dashboard.maps.chart import draw_legend, draw_map
+from dashboard.maps.names import with_sample_names
 from dashboard.maps.style import map_style
 from dashboard.sidebar.frame import Frame
 from dashboard.sidebar.look import Look, choose_look, remember_scale
@@ -133,15 +134,13 @@ def _draw_map(
     stack: list[pydeck.Layer] = []
     if clusters and "Outlines" in look.layers:
         stack += layers.outline_layers(clusters, focus.rank, dark)
-    if is_sample:
-        stack.append(layers.district_names(dark))
     if clusters and "Centres" in look.layers:
         stack += layers.centre_layers(clusters, focus.rank)
     draw_map(
-        stack,
+        with_sample_names(stack, focus.camera, dark) if is_sample else stack,
         map_style(heat, look.basemap, backdrop=is_sample, dark=dark),
         focus.camera,
-        tooltip="Cluster {rank} · cases: {cases}",
+        tooltip=layers.TOOLTIP,
         on_click=lambda row: focus.choose(int(row["rank"]), fly=False),
         key="map",
     )

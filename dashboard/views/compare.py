@@ -74,7 +74,7 @@ def _draw_maps(comparison: Comparison, is_sample: bool) -> None:
                         layers.outline_layers(clusters, None, dark) if clusters else [],
                         map_style(heat, basemap, backdrop=is_sample, dark=dark),
                         camera,
-                        tooltip="Cluster {rank} · cases: {cases}",
+                        tooltip=layers.TOOLTIP,
                         on_click=lambda row: None,
                         key=f"compared map {at}",
                     )
@@ -84,8 +84,7 @@ def _draw_maps(comparison: Comparison, is_sample: bool) -> None:
                     + (drawn if len(clusters) > layers.MAX_MARKED else "")
                     + (f" · {counted(clusters.noise, 'case')} in none" if clusters.noise else "")
                 )
-    with st.container(key="shared-legend"):
-        draw_legend(heat, False, basemap)
+    draw_legend(heat, False, basemap)
 
 
 def _draw_figures(comparison: Comparison) -> None:

@@ -79,7 +79,7 @@ def draw_curves(curves: Curves) -> None:
     st.vega_lite_chart(
         pd.DataFrame(rows, columns=["Method", "Step", "Objective"]),
         {
-            "mark": {"type": "line", "point": {"size": 14}, "tooltip": True},
+            "mark": {"type": "line", "point": {"size": 30}, "tooltip": True},
             "encoding": {
                 "x": _number("Step", "Generation or iteration", tickMinStep=1, format="d"),
                 "y": _number("Objective", curves.objective, format=".4~s"),
@@ -90,6 +90,8 @@ def draw_curves(curves: Curves) -> None:
                     "scale": {"range": _LINES},
                     "legend": legend,
                 },
+                # Shapes tell the lines apart where their colours do not.
+                "shape": {"field": "Method", "type": "nominal", "sort": None, "legend": legend},
             },
         },
         width=500,

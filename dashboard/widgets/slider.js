@@ -1,8 +1,8 @@
 // One position is on its way at a time, and the newest waits until the page has drawn that one.
-// So a drag builds no backlog, no run is cut short, and the last position always wins.
+// So a drag builds no backlog, and the last position always wins.
 const REST_MS = 300;
 // A run that failed never reports that it is drawn.
-const GIVE_UP_MS = 5000;
+const GIVE_UP_MS = 60000;
 
 const MARKUP = `
   <div class="head">
@@ -26,9 +26,13 @@ function build(root, data) {
     Object.assign(input, { min: data.low, max: data.high, step: data.step, value: data.value });
   }
 
-  let waiting, underWay, rest;
+  let waiting, underWay, rest, sent;
   const send = () => {
-    if (underWay || !waiting) return;
+    if (!waiting) return;
+    // A slider at rest elsewhere stops the run under way. At the same value, that run may finish.
+    if (underWay && (waiting.moving || waiting.value === sent)) return;
+    clearTimeout(underWay);
+    sent = waiting.value;
     underWay = setTimeout(slider.drawn, GIVE_UP_MS);
     slider.report("position", waiting);
     waiting = null;

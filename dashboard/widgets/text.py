@@ -17,9 +17,16 @@ class Figure(NamedTuple):
 
 
 def say(text: str, style: str = "note") -> None:
-    """Show `text` as written. `style` is a class in page.css: note, notice or section."""
+    """Show `text` as written. `style` is a class in page.css: lead, note, notice or section."""
     role = ' role="alert"' if style == "notice" else ""
     st.html(f'<p class="{style}"{role}>{escape(text)}</p>')
+
+
+def small_print(notes: Iterable[str]) -> None:
+    """Keep what an analyst should know one click away from the finding."""
+    with st.expander("How to read this", type="compact"):
+        for note in notes:
+            say(note)
 
 
 def headline(title: str, subtitle: str) -> None:

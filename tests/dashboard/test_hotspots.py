@@ -134,6 +134,21 @@ def test_a_choice_does_not_outlive_its_list(show):
     assert layer(page, "chosen-place") == []
 
 
+def test_another_tab_opens_on_the_whole_map(show):
+    page = choose(show(as_text(town()), "Hotspots"), 1)
+    camera = page.session_state["hotspot camera"]
+    whole = camera.view.zoom
+    camera.view.zoom += 4  # As a click on the row does.
+    page.segmented_control("tab").set_value("over_time").run()
+    assert camera.view.zoom == pytest.approx(whole)
+
+
+def test_places_without_streets_come_with_a_hint(show):
+    hint = "To name these places, add district boundaries"
+    assert hint in words(show(as_text(town().drop(columns="street")), "Hotspots"))
+    assert hint not in words(show(as_text(town()), "Hotspots"))
+
+
 def test_a_busy_address_is_listed_but_is_no_place(show):
     rows = town([])
     page = show(as_text(pd.concat([rows, rows.iloc[[0] * 59]])), "Hotspots")

@@ -12,8 +12,10 @@ from clustering.errors import CaseheatError
 from clustering.hotspots.districts import Districts
 from clustering.hotspots.ranking import percent
 from clustering.spatial.kernels import Ints
-from dashboard.maps.places import ink, outline_layer
-from dashboard.maps.shading import Shading, light, name_layer, short
+from dashboard.maps.names import name_layer
+from dashboard.maps.paint import ink
+from dashboard.maps.places import outline_layer
+from dashboard.maps.shading import Shading, light, short
 from dashboard.views.hotspots.shell import Scene, set_option
 from dashboard.widgets.choice import held
 from dashboard.widgets.listing import Entry, listing
@@ -155,7 +157,7 @@ def _draw_map(
         paint = {"get_line_color": ink(scene.dark), "get_line_width": 3, "pickable": False}
         layers.append(outline_layer("chosen", outlines[[chosen - 1]], [chosen], [""], **paint))
     if scene.frame.dataset.kind != "sample":  # The sample's map has its names already.
-        layers.append(name_layer(outlines, names, scene.dark))
+        layers.append(name_layer(outlines, names, scene.camera, scene.dark))
     scene.draw_map(
         layers,
         tooltip="{label}",

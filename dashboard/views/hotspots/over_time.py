@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.views.hotspots.over_time_periods import draw_difference, draw_periods
 from dashboard.views.hotspots.over_time_places import draw_patterns, draw_unusual
-from dashboard.views.hotspots.shell import Scene
+from dashboard.views.hotspots.shell import Scene, let_go
 
 _PARTS = {
     "Patterns": draw_patterns,
@@ -19,9 +19,7 @@ def show(scene: Scene) -> None:
 
     def start_anew() -> None:
         st.session_state.pop("player", None)
-        # The camera may have flown to a chosen place, which the next part does not show.
-        if (choice := st.session_state.pop("time choice", None)) and choice.rank:
-            scene.camera.fit(scene.frame.dataset.cases.bounds)
+        let_go()
 
     with scene.panel:
         part = st.pills(

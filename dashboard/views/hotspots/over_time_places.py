@@ -9,14 +9,15 @@ from pydeck.types import String
 
 from clustering.hotspots.over_time.findings import Findings
 from clustering.settings import PERIOD
-from dashboard.maps.layers import text_layer
-from dashboard.maps.places import ink, mark_layers, outline_layer
+from dashboard.maps.legends import keys
+from dashboard.maps.paint import ink, rgb, text_layer
+from dashboard.maps.places import mark_layers, outline_layer
 from dashboard.maps.tiles import Tiles
 from dashboard.views.hotspots.over_time_periods import period_heat, period_tiles
-from dashboard.views.hotspots.places import MAX_OUTLINED, Choice
-from dashboard.views.hotspots.shell import Scene
+from dashboard.views.hotspots.places import MAX_OUTLINED
+from dashboard.views.hotspots.shell import Choice, Scene
 from dashboard.widgets.listing import Entry, listing
-from dashboard.widgets.text import counted, say
+from dashboard.widgets.text import counted, say, small_print
 
 # What needs a decision comes first. The hues are Okabe and Ito's, for colour-blind eyes, made
 # dark enough to carry white numbers. The map also spells each pattern out.
@@ -66,16 +67,16 @@ def draw_patterns(scene: Scene) -> None:
         for pattern in ([only] if only else counts)
         for row in np.flatnonzero(columns["pattern"] == pattern).tolist()
     ]
-    keys = "".join(f'<i style="background: {PATTERNS[p][0]}"></i>{p.capitalize()}' for p in counts)
+    legend = keys({pattern.capitalize(): PATTERNS[pattern][0] for pattern in counts})
     marked = [entry for entry in entries if only or entry.tag != "persistent"]
-    chosen = _draw(
-        scene, patterns, entries, marked, legend=f'<div class="legend keys">{keys}</div>'
-    )
+    chosen = _draw(scene, patterns, entries, marked, legend=legend)
     if told := columns["pattern"][chosen - 1] if chosen else only:
         say(f"{told.capitalize()}: {PATTERNS[told][1].lower()}", "lead")
     say("● is a period in which the place was hot: clearly denser than average.")
-    say("Outlines take in all that was ever hot, so figures can differ from those in Places.")
-    _say_notes(patterns)
+    _say_notes(
+        patterns,
+        "Outlines take in all that was ever hot, so figures can differ from those in Places.",
+    )
 
 
 def draw_unusual(scene: Scene) -> None:
@@ -108,8 +109,9 @@ def draw_unusual(scene: Scene) -> None:
     subject = ("No place", "This place", "These places")[min(len(entries), 2)]
     say(f"{subject} had more cases in the last complete {unit} than the past explains.", "lead")
     _draw(scene, unusual, entries, entries, tiles=tiles)
-    say("This looks for sudden rises. One that has lasted a while shows under Patterns.")
-    _say_notes(unusual)
+    _say_notes(
+        unusual, "This looks for sudden rises. One that has lasted a while shows under Patterns."
+    )
 
 
 def _draw(
@@ -121,23 +123,16 @@ def _draw(
     legend: str | None = None,
 ) -> int | None:
     """Draw the map and the list, which follow each other. Return the chosen rank."""
-    subject = found.study.digest, found.caption, len(entries)
-    if st.session_state.get("time choice", Choice(None)).subject != subject:
-        st.session_state["time choice"] = Choice(subject)
-    choice = st.session_state["time choice"]
+    choice = Choice.kept("time choice", (found.study.digest, found.caption, len(entries)))
 
     def go_to(rank: int) -> None:
-        choice.toggle(rank)
-        if choice.rank:
-            scene.camera.fit(found.outlines[rank - 1].bounds, fill=0.35)
-        else:
-            scene.camera.fit(scene.frame.dataset.cases.bounds)
+        scene.go_to(choice, rank, found.outlines[rank - 1].bounds)
 
     shown = entries[:MAX_OUTLINED]
     chosen = [entry for entry in shown if entry.rank == choice.rank]
     layers = _areas(found, shown, chosen, scene.dark, fill=0 if tiles else 120)
     layers += _marks(found, list(dict.fromkeys([*chosen, *marked[:_MARKED]])), scene.dark)
-    scene.draw_map(layers, tiles, "{label}", lambda row: choice.toggle(int(row["rank"])), legend)
+    scene.draw_map(layers, tiles, "{label}", choice.clicked, legend)
     if shown:
         listing(shown, chosen=choice.rank, on_choose=go_to, key="over-time")
     if len(entries) > len(shown):
@@ -157,8 +152,8 @@ def _areas(
         outlined(
             f"areas-{colour[1:]}",
             [entry for entry in entries if entry.colour == colour],
-            get_fill_color=[*_rgb(colour), fill],
-            get_line_color=_rgb(colour),
+            get_fill_color=[*rgb(colour), fill],
+            get_line_color=rgb(colour),
             get_line_width=1.2 if fill else 2.5,
         )
         for colour in dict.fromkeys(entry.colour for entry in entries)
@@ -175,7 +170,7 @@ def _marks(found: Findings, entries: Sequence[Entry], dark: bool) -> list[pydeck
             *((e.rank, _label(e)) for e in entries if e.colour == colour), strict=True
         )
         at = peaks[np.array(ranks) - 1]
-        layers += mark_layers(f"marks-{colour[1:]}", at, ranks, labels, _rgb(colour))
+        layers += mark_layers(f"marks-{colour[1:]}", at, ranks, labels, rgb(colour))
     words = [
         {"at": peaks[entry.rank - 1].tolist(), "text": entry.tag}
         for entry in entries
@@ -185,13 +180,9 @@ def _marks(found: Findings, entries: Sequence[Entry], dark: bool) -> list[pydeck
     return [*layers, text_layer("words", words, get_size=13, get_color=ink(dark), **paint)]
 
 
-def _say_notes(found: Findings) -> None:
-    say(" ".join([found.caption, *found.notes]))
+def _say_notes(found: Findings, *first: str) -> None:
+    small_print([*first, found.caption, *found.notes])
 
 
 def _label(entry: Entry) -> str:
     return f"{entry.name} · {entry.figure} · {entry.tag}"
-
-
-def _rgb(colour: str) -> list[int]:
-    return list(bytes.fromhex(colour[1:]))

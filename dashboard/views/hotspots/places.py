@@ -1,7 +1,6 @@
 """The Places tab: the ranked places on the map and in a list, and the story of the chosen one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
@@ -11,27 +10,17 @@ import streamlit as st
 
 from clustering.hotspots.described import BUSY_CASES, Hotspots
 from clustering.hotspots.ranking import TOP
-from dashboard.maps.places import ink, mark_layers, outline_layer
+from dashboard.maps.paint import ink
+from dashboard.maps.places import mark_layers, outline_layer
 from dashboard.views.hotspots.places_story import draw_story
-from dashboard.views.hotspots.shell import Scene
+from dashboard.views.hotspots.shell import Choice, Scene, let_go
 from dashboard.widgets.listing import Entry, listing
-from dashboard.widgets.text import counted, say
+from dashboard.widgets.text import counted, say, small_print
 
 # This keeps a run small whatever the number of places.
 MAX_OUTLINED = 300
 _LISTS = {"places": "Top places", "addresses": "Busy addresses"}
 _ADDRESS = (91, 74, 184)
-
-
-@dataclass
-class Choice:
-    """The entry that the visitor chose. A rank means nothing once the `subject` is another."""
-
-    subject: object
-    rank: int | None = None
-
-    def toggle(self, rank: int) -> None:
-        self.rank = None if rank == self.rank else rank
 
 
 def show(scene: Scene) -> None:
@@ -41,11 +30,8 @@ def show(scene: Scene) -> None:
     scene.headline(hotspots.headline)
     with scene.panel:
         shown = "places" if hotspots.study.cases.summary else _choose_list()
-        subject = hotspots.study.digest, shown
-        if st.session_state.get("place choice", Choice(None)).subject != subject:
-            st.session_state["place choice"] = Choice(subject)
         draw = _draw_addresses if shown == "addresses" else _draw_places
-        draw(scene, hotspots, st.session_state["place choice"])
+        draw(scene, hotspots, Choice.kept("place choice", (hotspots.study.digest, shown)))
 
 
 def _choose_list() -> str:
@@ -57,6 +43,7 @@ def _choose_list() -> str:
         format_func=_LISTS.__getitem__,
         label_visibility="collapsed",
         key="place list",
+        on_change=let_go,
     )
 
 
@@ -82,18 +69,10 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
     places = {rank: {name: of[rank - 1] for name, of in columns.items()} for rank in listed}
 
     def go_to(rank: int) -> None:
-        choice.toggle(rank)
-        if choice.rank:
-            scene.camera.fit(hotspots.outlines[rank - 1].bounds, fill=0.35)
-        else:
-            scene.camera.fit(scene.frame.dataset.cases.bounds)
+        scene.go_to(choice, rank, hotspots.outlines[rank - 1].bounds)
 
-    scene.draw_map(
-        _place_layers(hotspots, listed, chosen, scene.dark),
-        scene.heat(),
-        "{label}",
-        lambda row: choice.toggle(int(row["rank"])),
-    )
+    layers = _place_layers(hotspots, listed, chosen, scene.dark)
+    scene.draw_map(layers, scene.heat(), "{label}", choice.clicked)
     if not chosen:
         say(meaning(len(hotspots)), "lead")
     if listed:
@@ -106,12 +85,16 @@ def _draw_places(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
     if chosen:
         draw_story(hotspots, places[chosen], scene.dark, on_close=lambda: go_to(chosen))
         return
-    if listed:
-        say(f"Click a place for its story{' and its cases' * (not hotspots.study.cases.summary)}.")
-        if hotspots.change:
-            say(f"Change: {hotspots.change.caption}")
-    for note in hotspots.notes:
-        say(note)
+    study = hotspots.study
+    if listed and not (study.boundary or study.cases.roles.place or study.cases.roles.district):
+        say("To name these places, add district boundaries in the sidebar.", "hint")
+    if not listed:
+        for note in hotspots.notes:
+            say(note)
+        return
+    story = f"Click a place for its story{' and its cases' * (not study.cases.summary)}."
+    change = [f"Change: {hotspots.change.caption}"] if hotspots.change else []
+    small_print([story, *change, *hotspots.notes])
 
 
 def change_tag(row: Mapping[str, Any]) -> str:
@@ -175,19 +158,12 @@ def _draw_addresses(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
     ]
 
     def go_to(rank: int) -> None:
-        choice.toggle(rank)
-        scene.camera.fit(
-            points[rank - 1].tolist() * 2 if choice.rank else scene.frame.dataset.cases.bounds
-        )
+        scene.go_to(choice, rank, points[rank - 1].tolist() * 2)
 
     ranks = [entry.rank for entry in entries]
     labels = [f"{entry.name} · {entry.figure}" for entry in entries]
-    scene.draw_map(
-        mark_layers("address-marks", points, ranks, labels, _ADDRESS),
-        scene.heat(),
-        "{label}",
-        lambda row: choice.toggle(int(row["rank"])),
-    )
+    layers = mark_layers("address-marks", points, ranks, labels, _ADDRESS)
+    scene.draw_map(layers, scene.heat(), "{label}", choice.clicked)
     if not entries:
         say(f"No single address has {BUSY_CASES} cases or more.", "lead")
         return

@@ -13,7 +13,7 @@ from clustering.analysis import Analysis
 from clustering.settings import PlaceOptions
 from dashboard.maps import chart
 from dashboard.maps.camera import Camera
-from dashboard.maps.layers import district_names
+from dashboard.maps.names import with_sample_names
 from dashboard.maps.style import Basemap, map_style
 from dashboard.maps.tiles import Tiles, publish
 from dashboard.sidebar import link
@@ -35,6 +35,35 @@ def set_option(name: str, value: Any) -> None:
 def option(name: str) -> dict[str, Any]:
     """Return the keywords that tie a control to a field of `PlaceOptions`, and so to the link."""
     return held(f"option {name}", getattr(place_options(), name), lambda new: set_option(name, new))
+
+
+@dataclass
+class Choice:
+    """The entry that the visitor chose. A rank means nothing once the `subject` is another."""
+
+    subject: object
+    rank: int | None = None
+
+    @classmethod
+    def kept(cls, key: str, subject: object) -> "Choice":
+        """Return the visitor's choice under `key`, or a fresh one for a new `subject`."""
+        if key not in st.session_state or st.session_state[key].subject != subject:
+            st.session_state[key] = cls(subject)
+        return st.session_state[key]
+
+    def toggle(self, rank: int) -> None:
+        self.rank = None if rank == self.rank else rank
+
+    def clicked(self, row: dict[str, Any]) -> None:
+        self.toggle(int(row["rank"]))
+
+
+def let_go() -> None:
+    """Forget the chosen place, and bring the camera back from it, as another list opens."""
+    state = st.session_state
+    chosen = [state.pop(key) for key in ("place choice", "time choice") if key in state]
+    if any(choice.rank for choice in chosen):
+        state["hotspot camera"].subject = None
 
 
 @dataclass
@@ -68,6 +97,17 @@ class Scene:
         with self.progress, st.spinner(words, show_time=True):
             yield
 
+    def show_all(self) -> None:
+        self.camera.fit(self.frame.dataset.cases.bounds)
+
+    def go_to(self, choice: Choice, rank: int, bounds: Sequence[float]) -> None:
+        """Choose an entry and look at it, or let go of the chosen one and look at the whole map."""
+        choice.toggle(rank)
+        if choice.rank:
+            self.camera.fit(bounds, fill=0.35)
+        else:
+            self.show_all()
+
     def heat(self) -> Tiles:
         """The heat of the filtered cases."""
         heat = self.analysis.heat
@@ -84,14 +124,9 @@ class Scene:
         """Draw `layers` over `tiles`, once a run. `legend` is markup to replace the tiles' own."""
         self.has_map = True
         is_sample = self.frame.dataset.kind == "sample"
-        stack = list(layers)
-        if is_sample:
-            # The sample's names lie over areas, and under marks.
-            areas = sum(layer.type in ("PolygonLayer", "GeoJsonLayer") for layer in stack)
-            stack.insert(areas, district_names(self.dark))
         with self.map_area:
             chart.draw_map(
-                stack,
+                with_sample_names(layers, self.camera, self.dark) if is_sample else layers,
                 map_style(tiles, self.basemap, backdrop=is_sample, dark=self.dark),
                 self.camera,
                 tooltip=tooltip,

@@ -14,7 +14,7 @@ from dashboard.sidebar.boundary import choose_boundary
 from dashboard.sidebar.frame import Frame
 from dashboard.sidebar.look import basemap_query, choose_basemap
 from dashboard.views.hotspots import downloads
-from dashboard.views.hotspots.shell import Scene, option, place_options
+from dashboard.views.hotspots.shell import Scene, let_go, option, place_options
 from dashboard.widgets import screen
 from dashboard.widgets.text import say
 
@@ -72,9 +72,7 @@ def show(frame: Frame) -> None:
     )
     _run(tab, scene)
     with buttons:
-        st.button(
-            "Whole map", icon=":material/zoom_out_map:", on_click=camera.fit, args=[cases.bounds]
-        )
+        st.button("Whole map", icon=":material/zoom_out_map:", on_click=scene.show_all)
         downloads.draw(analysis)
     with foot:
         saved.draw(settings, analysis.boundary)
@@ -100,6 +98,7 @@ def _choose_tab() -> str:
         format_func=TABS.__getitem__,
         label_visibility="collapsed",
         key="tab",
+        on_change=let_go,
     )
 
 

@@ -1,7 +1,5 @@
 """The Where next tab: the cells flagged for the coming period, and how such a map has held."""
 
-from html import escape
-
 import pandas as pd
 import streamlit as st
 
@@ -9,7 +7,9 @@ from clustering.hotspots.forecast.backtest import Backtest
 from clustering.hotspots.forecast.history import DAYS
 from clustering.hotspots.forecast.replay import HINDSIGHT, OURS, RULES, Replay
 from clustering.settings import CELL, FLAGGED
-from dashboard.maps.places import MARK, ink, outline_layer
+from dashboard.maps.legends import keys
+from dashboard.maps.paint import ink
+from dashboard.maps.places import MARK, outline_layer
 from dashboard.views.hotspots.shell import Scene
 from dashboard.widgets.table import table
 from dashboard.widgets.text import counted, say
@@ -43,16 +43,15 @@ def show(scene: Scene) -> None:
     )
     _draw_map(scene, result)
     with findings:
-        st.html(f'<p class="lead">{escape(result.verdict)}</p>')
+        say(result.verdict, "lead")
         _draw_rules(result.replay)
         _draw_curve(result.replay)
         say("This is the pattern of reported cases. It cannot show what goes unreported.")
-        for note in result.notes:
-            say(note)
         if len(result) > _MOST_DRAWN:
             say(f"The map shows the first {_MOST_DRAWN:,} cells.")
     with scene.panel, st.expander("The measures, and each period", type="compact"):
-        say(_MEASURES)
+        for note in (_MEASURES, *result.notes):
+            say(note)
         _draw_periods(result.replay)
 
 
@@ -96,10 +95,7 @@ def _draw_map(scene: Scene, result: Backtest) -> None:
         get_line_color=ink(scene.dark),
         get_line_width=1,
     )
-    legend = (
-        f'<div class="legend keys"><i style="background: rgb{fill}; border-radius: 0"></i>'
-        f"Where most reports are expected · {result.cell:,.0f} m cells</div>"
-    )
+    legend = keys({f"Where most reports are expected · {result.cell:,.0f} m cells": f"rgb{fill}"})
     scene.draw_map([squares], tooltip="{label}", legend=legend)
 
 
@@ -117,6 +113,7 @@ def _draw_curve(replay: Replay) -> None:
     names, colours = zip(*_LINES.values(), strict=True)
     rows["Rule"] = rows["Rule"].map(dict(zip(_LINES, names, strict=True)))
     shares = {"type": "quantitative", "format": ".1%"}
+    legend = {"orient": "top", "title": None, "columns": 3, "symbolSize": 500, "rowPadding": -6}
     encoding = {
         "x": {
             "field": "Area flagged",
@@ -134,7 +131,14 @@ def _draw_curve(replay: Replay) -> None:
             "field": "Rule",
             "type": "nominal",
             "scale": {"domain": names, "range": colours},
-            "legend": {"orient": "top", "title": None, "columns": 3, "symbolType": "stroke"},
+            "legend": legend,
+        },
+        # Dashes tell the lines apart where their colours do not.
+        "strokeDash": {
+            "field": "Rule",
+            "type": "nominal",
+            "scale": {"domain": names, "range": [[1, 0], [7, 3], [2, 2], [7, 2, 2, 2], [1, 0]]},
+            "legend": legend,
         },
         # Wider, so that it still shows under a rule that does as well.
         "strokeWidth": {
@@ -152,7 +156,7 @@ def _draw_curve(replay: Replay) -> None:
         "encoding": {"x": {"datum": replay.area_share, "type": "quantitative"}},
     }
     st.vega_lite_chart(
-        rows, {"layer": [flagged, {"mark": "line", "encoding": encoding}]}, height=290
+        rows, {"layer": [flagged, {"mark": "line", "encoding": encoding}]}, height=260
     )
 
 
