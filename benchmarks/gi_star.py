@@ -7,7 +7,7 @@ from libpysal.weights import lat2W
 from benchmarks.harness import best_time, report
 from clustering.hotspots.area import Area
 from clustering.hotspots.significance import gi_star
-from clustering.hotspots.tally import Windows
+from clustering.hotspots.windows import Windows
 from clustering.spatial.keys import ROW
 
 SIDE = 300
@@ -16,7 +16,7 @@ SIDE = 300
 def ours(counts: np.ndarray) -> np.ndarray:
     starts = ROW * np.arange(SIDE)
     area = Area(100, starts, starts + SIDE)
-    return gi_star(counts, Windows(area.keys(), area), area)
+    return gi_star(counts, Windows.around(area.keys(), area), area)
 
 
 def theirs(counts: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.clusters.delaunay import triangulate
+from clustering.clusters.delaunay import following, triangulate
 from clustering.spatial.index import build_index
-from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.kernels import Floats, Ints, kernel
 from clustering.spatial.keys import cell_keys, run_firsts
 from clustering.spatial.queries import nearest
 
@@ -47,11 +47,17 @@ def build_mesh(points: Floats, most: int) -> Mesh:
     snapped, corners, twins = triangulate(
         np.vstack([points[chosen], _shore(points[spread], reach)])
     )
-    east = snapped[:, 0][corners].reshape(-1, 3)
-    sides = np.flatnonzero(np.roll(east, -1, axis=1) < east)
     westward = np.full(len(snapped), len(corners), np.int32)
-    np.minimum.at(westward, corners[sides], sides.astype(np.int32))
+    _find_westward(snapped, corners, westward)
     return Mesh(chosen, snapped, corners, twins, westward)
+
+
+@kernel
+def _find_westward(points: Floats, corners: Ints, westward: Ints) -> None:
+    for side in range(len(corners)):
+        point = corners[side]
+        if side < westward[point] and points[corners[following(side)], 0] < points[point, 0]:
+            westward[point] = side
 
 
 def _one_per_cell(points: Floats, size: float) -> Ints:

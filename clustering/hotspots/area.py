@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.spatial.kernels import Floats
-from clustering.spatial.keys import ROW, Keys, cell_keys, positions
+from clustering.spatial.keys import ROW, Keys, cell_keys, floor_positions, positions
 
 WINDOW = np.add.outer([-ROW, 0, ROW], [-1, 0, 1]).ravel()  # A cell and its eight neighbours.
 COVERED = 0.9
@@ -84,11 +85,13 @@ class Area:
     def keys(self) -> Keys:
         """Return every cell's key, in order. A region can have very many."""
         lengths = self.stops - self.starts
-        return np.repeat(self.stops - lengths.cumsum(), lengths) + np.arange(len(self))
+        keys = np.repeat(self.stops - lengths.cumsum(), lengths)
+        keys += np.arange(len(keys))
+        return keys
 
     def holds(self, keys: Keys) -> NDArray[np.bool_]:
         """Mark the cells that are part of this area."""
-        return self.starts.searchsorted(keys, "right") > self.stops.searchsorted(keys, "right")
+        return keys < np.append(self.stops, -_FAR)[floor_positions(self.starts, keys)]
 
     def widened(self, cells: int) -> "Area":
         """Return this area with a margin of `cells` on every side."""
@@ -100,19 +103,32 @@ class Area:
             area, reached = Area.of_runs(self.cell, starts, stops), reached + step
         return Area(self.cell, area.starts, area.stops, cells)
 
+    def within(self, other: "Area") -> "Area":
+        """Return the cells that are part of both areas."""
+        one, two = self._outside(), other._outside()
+        starts, stops = np.r_[one.starts, two.starts], np.r_[one.stops, two.stops]
+        return Area.of_runs(self.cell, starts, stops)._gaps()
+
+    @cached_property
     def interior(self) -> "Area":
-        """Return the area without its margin, and without the cells that its edge cuts through."""
-        outside = Area(self.cell, np.r_[-_FAR, self.stops], np.r_[self.starts, _FAR])
-        grown = outside.widened(self.margin + 1)
-        return Area(self.cell, grown.stops[:-1], grown.starts[1:])
+        """The area without its margin, and without the cells that its edge cuts through."""
+        return self._outside().widened(self.margin + 1)._gaps()
+
+    def _outside(self) -> "Area":
+        return Area(self.cell, np.r_[-_FAR, self.stops], np.r_[self.starts, _FAR])
+
+    def _gaps(self) -> "Area":
+        return Area(self.cell, self.stops[:-1], self.starts[1:])
 
 
 def _margin(occupied: Keys) -> int:
-    touching = (positions(occupied, occupied + WINDOW[:, None]) >= 0).sum(axis=0) > 1
-    if len(occupied) < 2 or touching.mean() >= COVERED:
+    touching = sum(positions(occupied, occupied + offset) >= 0 for offset in WINDOW) > 1
+    if len(occupied) < 2 or np.mean(touching) >= COVERED:
         return 1
     from scipy.spatial import KDTree
 
-    steps = columns_and_rows(occupied)
-    gaps = KDTree(steps).query(steps, [2], p=np.inf)[0]
+    steps, gaps = columns_and_rows(occupied), np.ones(len(occupied))
+    tree = KDTree(steps, balanced_tree=False, compact_nodes=False)  # Far quicker to build.
+    lonely = np.logical_not(touching)
+    gaps[lonely] = tree.query(steps[lonely], [2], p=np.inf)[0][:, 0]
     return int(min(np.quantile(gaps, COVERED, method="lower"), WIDEST_MARGIN))

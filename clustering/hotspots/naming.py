@@ -3,6 +3,7 @@
 Names go into the brief, so a house number is cut off, and a street must be shared by some cases.
 """
 
+import math
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -76,12 +77,12 @@ def names_from(
 def compose_names(streets: Tops, districts: list[str], offsets: Floats) -> Texts:
     """Return the shortest names that tell places apart, given their metres from the centre."""
     options = []
-    for top, district, offset in zip(streets, districts, offsets, strict=True):
+    for top, district, offset in zip(streets, districts, offsets.tolist(), strict=True):
         shared = [street for street, cases in top if cases >= SHARED_BY]
         spellings = [
             [*shared[:1], district],
             [" and ".join(shared[:2]), district],
-            [*shared[:1], district, _bearing(offset)],
+            [*shared[:1], district, _bearing(*offset)],
         ]
         options.append([", ".join(dict.fromkeys(filter(None, parts))) for parts in spellings])
     used: Counter[str] = Counter([""])
@@ -102,7 +103,7 @@ def spell_shares(tops: Tops, totals: Ints) -> Texts:
     """Spell the largest shares. One case's category could be its own free text, and is left out."""
     spelt = (
         ", ".join(f"{name} {percent(cases / total)}" for name, cases in top if cases > 1)
-        for top, total in zip(tops, totals, strict=True)
+        for top, total in zip(tops, totals.tolist(), strict=True)
     )
     return np.array(list(spelt), dtype=object)
 
@@ -157,8 +158,7 @@ def _encode(texts: pa.Array) -> tuple[pa.Array, Ints]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
-def _bearing(offset: Floats) -> str:
-    east, north = offset
-    if (km := np.hypot(east, north) / 1000) < 0.25:
+def _bearing(east: float, north: float) -> str:
+    if (km := math.hypot(east, north) / 1000) < 0.25:
         return "The centre"
-    return f"{km:.1f} km {_COMPASS[round(np.arctan2(north, east) * 4 / np.pi) % 8]} of the centre"
+    return f"{km:.1f} km {_COMPASS[round(math.atan2(north, east) * 4 / math.pi) % 8]} of the centre"

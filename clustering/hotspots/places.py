@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustering.hotspots.area import WINDOW, columns_and_rows
-from clustering.hotspots.tally import Tally, Windows
+from clustering.hotspots.tally import Tally
+from clustering.hotspots.windows import Windows
 from clustering.spatial.kernels import Floats, Ints
 from clustering.spatial.keys import ROW, Keys, cell_keys, distinct_keys, positions
 
@@ -70,14 +71,14 @@ def gather_places(
 ) -> Places:
     """Share the significant cells among their density peaks. A cell beyond reach is left out."""
     keys = windows.keys[significant]
-    density = _SMOOTHING @ windows.members(tally.cases)[:, significant]
-    height = np.argsort(np.argsort(density, kind="stable")) + 1  # No two are equal.
-
-    def highest(values: Ints, offsets: Keys) -> Ints:
-        return np.append(values, 0)[positions(keys, keys + offsets[:, None])].max(axis=0)
-
-    summits = height * (height == highest(height, WINDOW))
-    peaks = keys[height == highest(summits, _WITHIN_REACH)]
+    cases = np.append(tally.cases, 0)
+    density = sum(
+        weight * cases[positions(tally.keys, keys + offset)]
+        for weight, offset in zip(_SMOOTHING, WINDOW, strict=True)
+    )
+    height = density * len(keys) + np.arange(len(keys))  # No two are equal.
+    summits = _highest(keys, height, WINDOW)
+    peaks = keys[summits][_highest(keys[summits], height[summits], _WITHIN_REACH)]
     # A peak's whole window was the evidence, so a place holds at least that.
     around = (peaks + WINDOW[:, None]).ravel()
     keys = distinct_keys(keys, around[positions(windows.keys, around) >= 0])
@@ -92,16 +93,25 @@ def gather_places(
     return Places(cell, places.keys[numbers >= 0], numbers[numbers >= 0], peaks[ranked])
 
 
+def _highest(keys: Keys, heights: Ints, offsets: Keys) -> NDArray[np.intp]:
+    """Return the cells that have no higher one at any of the `offsets`."""
+    left, heights = np.arange(len(keys)), np.append(heights, -1)
+    for offset in offsets:
+        left = left[heights[positions(keys, keys[left] + offset)] <= heights[left]]
+    return left
+
+
 def _spread(keys: Keys, peaks: Keys) -> Ints:
     """Grow all places from side to side, so that each stays in one piece. The nearest peak wins."""
-    numbers = np.append(positions(peaks, keys), -1)
-    sides = positions(keys, keys + _SIDES[:, None])
-    steps, peak_steps = columns_and_rows(keys), columns_and_rows(peaks)
-    while len(free := np.flatnonzero(numbers[:-1] < 0)) and len(peaks):
-        offers = numbers[sides[:, free]]
-        gaps = np.where(offers < 0, np.inf, np.hypot(*(steps[free] - peak_steps[offers]).T).T)
-        joins = gaps.min(axis=0) <= CELLS_PER_REACH
-        if not joins.any():
-            break
-        numbers[free[joins]] = offers[gaps.argmin(axis=0), np.arange(len(free))][joins]
-    return numbers[:-1]
+    numbers, peak_steps = positions(peaks, keys), columns_and_rows(peaks)
+    newest = peaks
+    while len(newest):
+        beside = positions(keys, distinct_keys(*(newest + _SIDES[:, None])))
+        free = beside[(beside >= 0) & (numbers[beside] < 0)]
+        offers = np.append(numbers, -1)[positions(keys, keys[free] + _SIDES[:, None])]
+        east, north = np.moveaxis(columns_and_rows(keys[free]) - peak_steps.take(offers, 0), 2, 0)
+        squares = np.where(offers < 0, np.inf, east**2 + north**2)
+        joins = np.flatnonzero(squares.min(axis=0) <= CELLS_PER_REACH**2)
+        numbers[free[joins]] = offers[squares.argmin(axis=0)[joins], joins]
+        newest = keys[free[joins]]
+    return numbers

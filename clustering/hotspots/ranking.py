@@ -1,6 +1,7 @@
 """The significant places in order of cases, with the figures that a tally alone can give."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from clustering.cases.ground.shapes import to_wgs84
 from clustering.hotspots.area import Area, cell_centres
 from clustering.hotspots.places import Places, gather_places
 from clustering.hotspots.significance import gi_star, is_snapped, judge
-from clustering.hotspots.tally import Tally, Windows
+from clustering.hotspots.tally import Tally
+from clustering.hotspots.windows import Windows
 from clustering.spatial.kernels import Floats, Ints
 from clustering.spatial.keys import positions
 
@@ -37,7 +39,7 @@ class Ranking:
         cls, tally: Tally, area: Area, projection: Projection, rounded: bool, unseen: int = 0
     ) -> "Ranking":
         """Test a tally of cases that all lie in `area`."""
-        windows = Windows(tally.keys, area)
+        windows = Windows.around(tally.keys, area)
         verdict = judge(tally, windows, area, rounded, unseen)
         places = gather_places(tally, windows, verdict.significant, area.cell)
         at_peaks = positions(windows.keys, places.peaks)
@@ -55,7 +57,8 @@ class Ranking:
                 f"Places that stand out by several busy points together: {merged:,}."
             )
         cases, addresses = (places.totals(tally.keys, n) for n in (tally.cases, tally.locations))
-        z = gi_star(tally.cases, windows, area)[at_peaks]
+        peaks = np.sort(places.peaks)
+        z = gi_star(tally.cases, windows.only(peaks), area)[positions(peaks, places.peaks)]
         total = int(tally.cases.sum())
         return cls(places, area, projection, total, cases, addresses, z, tuple(notes))
 
@@ -97,6 +100,7 @@ class Ranking:
         }
 
 
+@lru_cache(maxsize=4096)  # Thousands of small places have the same few shares.
 def percent(share: float) -> str:
     """Spell a share with two significant digits: 23%, 1.8%, 0.042%."""
     return np.format_float_positional(100 * share, 2, fractional=False, trim="-") + "%"

@@ -4,6 +4,8 @@ Cases at one address are not independent, so the main test counts distinct locat
 and rounding merge addresses, and would hide a hotspot from it. Further tests look for that.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +13,14 @@ from numpy.typing import NDArray
 from scipy.special import bdtrc, betainc
 
 from clustering.hotspots.area import Area
-from clustering.hotspots.tally import LEVELS_PER_DOUBLING, Tally, Windows
-from clustering.spatial.kernels import Floats, Ints
+from clustering.hotspots.tally import LEVELS_PER_DOUBLING, Tally
+from clustering.hotspots.windows import Windows
+from clustering.spatial.kernels import Floats, Ints, run_spans
+from clustering.spatial.keys import distinct_keys, positions
 
 FALSE_DISCOVERIES = 0.05
 REPEAT_DISPERSION = 3  # Variance over mean, as from addresses with two cases on average.
+_WINDOWS_AT_ONCE = 1 << 18
 
 
 class Verdict(NamedTuple):
@@ -33,15 +38,25 @@ def judge(
     A `rounded` or snapped location holds many addresses, and can pass by itself. There may be
     `unseen` locations, which raise the average and count for no window.
     """
-    count, locations = int(tally.locations.sum()) + unseen, windows.sums(tally.locations)
-    kinds, kind = np.unique(10 * locations + windows.sizes, return_inverse=True)  # Few differ.
-    chances = np.minimum(kinds % 10 * _cell_share(tally, area), 1)
-    crowded = bdtrc(kinds // 10 - 1, count, chances)[kind]
-    tests = [crowded, _jointly(crowded, _busy_together(tally, windows, locations))]
-    if rounded or is_snapped(tally):
-        busy = _busy_alone(windows.sums(tally.cases), locations, tally.levels, rounded)
-        tests.append(_jointly(crowded, busy))
-    passed = [discoveries(test, len(area), FALSE_DISCOVERIES / len(tests)) for test in tests]
+    count, share = int(tally.locations.sum()) + unseen, _cell_share(tally, area)
+    merged = rounded or is_snapped(tally)
+
+    def crowding(locations: Ints, sizes: Ints) -> Floats:
+        return bdtrc(locations - 1, count, np.minimum(sizes * share, 1))
+
+    tests = np.empty((3 if merged else 2, len(windows.keys)))
+
+    def test(start: int, stop: int) -> None:
+        some, p_values = windows.only(windows.keys[start:stop]), tests[:, start:stop]
+        locations = some.sums(tally.locations)
+        p_values[0] = crowded = _by_kind(crowding, locations, some.sizes)
+        p_values[1] = _jointly(crowded, _busy_together(tally, some, locations))
+        if merged:
+            busy = partial(_busy_alone, levels=tally.levels, rounded=rounded)
+            p_values[2] = _jointly(crowded, _by_kind(busy, some.sums(tally.cases), locations))
+
+    run_spans(test, len(windows.keys), _WINDOWS_AT_ONCE)
+    passed = [discoveries(each, len(area), FALSE_DISCOVERIES / len(tests)) for each in tests]
     significant = np.any(passed, axis=0)
     return Verdict(significant, significant & ~passed[0])
 
@@ -76,9 +91,17 @@ def _cell_share(tally: Tally, area: Area) -> float:
     An area's rim is empty by construction. Beside it, an even spread would seem to crowd the
     inside, so the inside's own average counts if it is higher: up to twice the whole area's.
     """
-    interior = area.interior()
+    interior = area.interior
     inner = tally.locations[interior.holds(tally.keys)].sum() / max(tally.locations.sum(), 1)
     return float(np.clip(inner / max(len(interior), 1), 1 / len(area), 2 / len(area)))
+
+
+def _by_kind(chance: Callable[[Ints, Ints], Floats], first: Ints, second: Ints) -> Floats:
+    """Return `chance` of some pairs of counts. Few pairs differ, and each is worked out once."""
+    base = second.max(initial=0) + 1
+    pairs = first * base + second
+    kinds = distinct_keys(pairs)
+    return chance(*np.divmod(kinds, base))[positions(kinds, pairs)]
 
 
 def _jointly(first: Floats, second: Floats) -> Floats:
@@ -92,15 +115,18 @@ def _busy_together(tally: Tally, windows: Windows, locations: Ints) -> Floats:
 
     Each window's busiest is left out, so that a single address is never evidence.
     """
-    others = locations - 1
-    busyness = windows.sums(tally.busyness) - windows.members(tally.busiest).max(axis=0, initial=0)
     levels = np.flatnonzero(tally.levels)
-    shares = tally.levels[levels] / max(tally.levels.sum(), 1)
-    log_bound = np.zeros(len(busyness))
-    for tilt in np.geomspace(0.002, 2, 24) if len(levels) > 1 else ():
-        log_moment = np.log(shares @ np.exp(tilt * levels))
-        np.minimum(log_bound, others * log_moment - tilt * busyness, out=log_bound)
-    return np.exp(log_bound)
+    if len(levels) < 2:
+        return np.ones(len(locations))
+    shares = tally.levels[levels] / tally.levels.sum()
+    tilts = np.geomspace(0.002, 2, 24)[:, None]
+    log_moments = np.log(np.exp(tilts * levels) @ shares)[:, None]
+
+    def bound(busyness: Ints, locations: Ints) -> Floats:
+        return np.exp(((locations - 1) * log_moments - tilts * busyness).min(axis=0, initial=0))
+
+    busyness = windows.sums(tally.busyness) - windows.sums_and_highest(tally.busiest)[1]
+    return _by_kind(bound, busyness, locations)
 
 
 def _busy_alone(cases: Ints, locations: Ints, levels: Ints, rounded: bool) -> Floats:

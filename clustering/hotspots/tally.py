@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.hotspots.area import WINDOW, Area
 from clustering.spatial.kernels import Floats, Ints
-from clustering.spatial.keys import Keys, cell_keys, positions, run_firsts
+from clustering.spatial.keys import Keys, cell_keys, run_firsts
 
 LEVELS = 256
 LEVELS_PER_DOUBLING = 6  # Tells 1 to 9 cases apart, and reaches far past any real pile.
@@ -43,24 +42,6 @@ class Tally(NamedTuple):
         """Add up tallies that have no location in common."""
         *per_cell, levels = zip(*parts, strict=True)
         return cls._make([*_gather(*map(np.concatenate, per_cell)), np.sum(levels, axis=0)])
-
-
-class Windows:
-    """The 3 × 3 windows of an area that hold a case, by the keys of their middle cells."""
-
-    def __init__(self, occupied: Keys, area: Area) -> None:
-        near = Area.of_runs(area.cell, occupied, occupied + 1).widened(1).keys()
-        self.keys = near[area.holds(near)]
-        around = self.keys + WINDOW[:, None]
-        self.sizes = area.holds(around).sum(axis=0)
-        self._members = positions(occupied, around)
-
-    def members(self, values: np.ndarray) -> np.ndarray:
-        """Given a value for each occupied cell, return each window's nine, as (9, windows)."""
-        return np.append(values, 0)[self._members]
-
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        return self.members(values).sum(axis=0)
 
 
 def count_distinct(keys: Ints, amounts: Ints | None) -> tuple[Ints, Ints]:

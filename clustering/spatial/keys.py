@@ -12,6 +12,7 @@ from clustering.spatial.kernels import Floats, kernel, run_spans
 Keys = NDArray[np.int64]
 
 ROW = 1 << 32
+_NEAR = 8  # A search first tries this many keys from its last hit on.
 
 
 def cell_keys(xy: Floats, cell: float) -> Keys:
@@ -43,26 +44,34 @@ def positions(keys: Keys, wanted: Keys) -> NDArray[np.intp]:
 
     So `np.append(values, 0)[positions(...)]` gives 0 for a cell that is not listed.
     """
+    return _search(keys, wanted, exact=True)
+
+
+def floor_positions(keys: Keys, wanted: Keys) -> NDArray[np.intp]:
+    """Return the last of the sorted `keys` that is not above each of `wanted`, or -1."""
+    return _search(keys, wanted, exact=False)
+
+
+def _search(keys: Keys, wanted: Keys, exact: bool) -> NDArray[np.intp]:
     keys, flat = (np.require(each, np.int64, ["C", "W"]).ravel() for each in (keys, wanted))
     found = np.full(len(flat), -1, np.intp)
     if len(keys):
-        run_spans(lambda a, b: _find(keys, flat[a:b], found[a:b]), len(flat), 1 << 17)
+        run_spans(lambda a, b: _find(keys, flat[a:b], exact, found[a:b]), len(flat), 1 << 17)
     return found.reshape(np.shape(wanted))
 
 
 @kernel
-def _find(keys: Keys, wanted: Keys, found: NDArray[np.intp]) -> None:
-    at = 0  # The last key that is not above the one wanted, or else the first.
+def _find(keys: Keys, wanted: Keys, exact: bool, found: NDArray[np.intp]) -> None:
+    at, last = 0, len(keys) - 1
     for i in range(len(wanted)):
         key = wanted[i]
-        if i == 0 or key != wanted[i - 1]:
-            low, size = 0, len(keys)
-            if at + 4 < len(keys) and keys[at] <= key < keys[at + 4]:
-                low, size = at, 4
+        if key < keys[at] or (at < last and key >= keys[at + 1]):
+            size = _NEAR
+            if not (at + size <= last and keys[at] <= key < keys[at + size]):
+                at, size = 0, len(keys)
             while size > 1:
                 half = size >> 1
-                low += half * (keys[np.uint64(low + half)] <= key)
+                at += half * (keys[np.uint64(at + half)] <= key)
                 size -= half
-            at = low
-        if keys[at] == key:
+        if keys[at] == key or (keys[at] < key and not exact):
             found[i] = at

@@ -37,7 +37,7 @@ def test_widening_and_the_interior_are_dilation_and_erosion(seed, cells):
     np.testing.assert_array_equal(area.keys(), KEYS[wide])
     np.testing.assert_array_equal(area.holds(KEYS), wide)
     inner = ndimage.minimum_filter(wide, 2 * cells + 3, mode="constant")
-    np.testing.assert_array_equal(area.interior().keys(), KEYS[inner])
+    np.testing.assert_array_equal(area.interior.keys(), KEYS[inner])
 
 
 def test_the_footprint_widens_only_for_sparse_cases():

@@ -7,7 +7,8 @@ from scipy import ndimage, stats
 from benchmarks.calibration import NOISES, false_alarms
 from clustering.hotspots.area import Area
 from clustering.hotspots.significance import discoveries, gi_star
-from clustering.hotspots.tally import Tally, Windows
+from clustering.hotspots.tally import Tally
+from clustering.hotspots.windows import Windows
 from clustering.spatial.keys import ROW
 
 
@@ -15,7 +16,7 @@ def z_of(grid):
     """Return Gi* for the windows that hold something, and which those are."""
     starts = ROW * np.arange(len(grid))
     area = Area(100, starts, starts + grid.shape[1])
-    windows = Windows(area.keys()[grid.ravel() > 0], area)
+    windows = Windows.around(area.keys()[grid.ravel() > 0], area)
     return gi_star(grid[grid > 0], windows, area), np.isin(area.keys(), windows.keys)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustering.spatial.keys import ROW, cell_keys, distinct_keys, positions
+from clustering.spatial.keys import ROW, cell_keys, distinct_keys, floor_positions, positions
 
 
 @pytest.mark.parametrize("size", [0, 1, 4, 5, 6, 300])
@@ -12,6 +12,7 @@ def test_positions_are_those_of_a_dictionary(size, order):
     wanted = order(random.integers(-450, 450, (3, 2000)))
     known = {key: at for at, key in enumerate(keys)}
     assert positions(keys, wanted).tolist() == [[known.get(k, -1) for k in row] for row in wanted]
+    assert np.array_equal(floor_positions(keys, wanted), keys.searchsorted(wanted, "right") - 1)
 
 
 def test_distinct_keys_are_numpys():

@@ -25,7 +25,8 @@ from clustering.hotspots.over_time.periods import (
 from clustering.hotspots.places import gather_places
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries, judge
 from clustering.hotspots.study import Study
-from clustering.hotspots.tally import Tally, Windows
+from clustering.hotspots.tally import Tally
+from clustering.hotspots.windows import Windows
 from clustering.spatial.kernels import Floats, Ints, run_each
 from clustering.spatial.keys import Keys, distinct_keys, positions, run_firsts
 
@@ -68,7 +69,7 @@ def find_patterns(study: Study) -> Patterns:
     of_period = np.split(in_order, np.bincount(events.period, None, len(periods)).cumsum())
     choices = [slice(None), *(of_period[step] for step in steps)]
     overall, *by_step = run_each(lambda chosen: _hot_cells(study, events, chosen), choices)
-    windows = Windows(study.tally.keys, study.area)
+    windows = Windows.around(study.tally.keys, study.area)
     ever = positions(distinct_keys(overall, *by_step), windows.keys) >= 0
     places = gather_places(study.tally, windows, ever, study.area.cell)
     passed = np.column_stack([places.totals(k, np.ones_like(k)) > 0 for k in (overall, *by_step)])
@@ -131,7 +132,7 @@ def _hot_cells(study: Study, events: Events, chosen: Ints | slice) -> Keys:
             )
         unseen = bounds.unseen
     tally = Tally.of(study.locations.take(active, axis=0), cases, study.area.cell, floor)
-    windows = Windows(tally.keys, study.area)
+    windows = Windows.around(tally.keys, study.area)
     return windows.keys[judge(tally, windows, study.area, study.rounded, unseen).significant]
 
 

@@ -14,7 +14,8 @@ from clustering.hotspots.over_time.periods import FEWEST, Periods, Timeline, cou
 from clustering.hotspots.places import gather_places
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries
 from clustering.hotspots.study import Study
-from clustering.hotspots.tally import Tally, Windows
+from clustering.hotspots.tally import Tally
+from clustering.hotspots.windows import Windows
 from clustering.spatial.keys import Keys, positions
 
 PAST = {"week": 52, "month": 12}
@@ -48,7 +49,7 @@ def find_unusual(study: Study, period: str = "auto") -> Unusual:
     cases = np.bincount(events.location[last], events.cases[last]).astype(np.int64)
     active = np.flatnonzero(cases)
     tally = Tally.of(study.locations[active], cases[active], study.area.cell)
-    windows = Windows(tally.keys, study.area)
+    windows = Windows.around(tally.keys, study.area)
     middles = _surges(history, windows.keys, len(study.area))
 
     places = gather_places(tally, windows, positions(middles, windows.keys) >= 0, study.area.cell)
