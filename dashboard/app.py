@@ -8,14 +8,16 @@ from threading import Event, Thread
 
 import streamlit as st
 from starlette.convertors import StringConvertor, register_url_convertor
+from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit.runtime import get_instance
 
-from dashboard import downloads
+from dashboard import downloads, head_start
 from dashboard.housekeeping import keep_tidy
 from dashboard.maps import tiles
 from dashboard.serve import LAUNCH, route_path
@@ -26,6 +28,7 @@ _SERVER_IS_ABOVE = '<script>__streamlit = {BACKEND_BASE_URL: new URL(".", locati
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     downloads.take_over(get_instance().media_file_mgr)
+    head_start.begin()
     closed = Event()
     Thread(target=keep_tidy, args=[closed], daemon=True).start()
     # Only now is the port known: Streamlit takes the next free one when its own is busy.
@@ -55,6 +58,19 @@ def open_view(_: Request) -> HTMLResponse:
     return HTMLResponse(told, headers={"Cache-Control": "no-cache"})
 
 
+def same_origin(inner: ASGIApp) -> ASGIApp:
+    """Refuse another site's WebSocket. Streamlit would first ask the internet for our address."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            headers = Headers(scope=scope)
+            if "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host"):
+                return await send({"type": "websocket.close"})
+        return await inner(scope, receive, send)
+
+    return guarded
+
+
 register_url_convertor("word", Word())
 
 # Streamlit checks the Host of WebSockets only. This holds every request to the same list.
@@ -63,7 +79,7 @@ hosts = Middleware(TrustedHostMiddleware, st.get_option("server.allowedHosts") o
 app = st.App(
     Path(__file__).with_name("page.py"),
     routes=[*tiles.routes(), downloads.route(), Route(route_path("{view:word}"), open_view)],
-    middleware=[hosts],
+    middleware=[hosts, Middleware(same_origin), Middleware(head_start.after_imports)],
     lifespan=lifespan,
     on_script_error=apologise,
 )

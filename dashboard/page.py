@@ -1,5 +1,6 @@
 """The script that Streamlit runs for each change: the frame around the open view."""
 
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -10,18 +11,12 @@ from dashboard.inputs import inputs
 from dashboard.reading.questions import interrupt
 from dashboard.sidebar import link
 from dashboard.sidebar.frame import draw_frame
-from dashboard.views import clusters, compare, data
-from dashboard.views.hotspots import view as hotspots
 from dashboard.widgets import screen
 from dashboard.widgets.text import headline
 
 HERE = Path(__file__).parent
-VIEWS = {
-    "Clusters": clusters.show,
-    "Hotspots": hotspots.show,
-    "Compare": compare.show,
-    "Data": data.show,
-}
+# A view is imported when it is opened, so that the first map waits for no other.
+VIEWS = {"Clusters": "clusters", "Hotspots": "hotspots.view", "Compare": "compare", "Data": "data"}
 
 st.set_page_config("caseheat", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=310)
 st.logo(str(HERE / "logo.svg"), size="large")
@@ -29,10 +24,8 @@ st.html(HERE / "page.css")
 
 
 def show_view() -> None:
-    if frame:
-        VIEWS[view.title](frame)
-    elif view.title == "Data":
-        data.show(None)
+    if frame or view.title == "Data":
+        import_module(f"dashboard.views.{VIEWS[view.title]}").show(frame)
     else:
         headline("No cases to show yet", inputs().newest.problem)
 

@@ -1,7 +1,6 @@
 """Chooses the cases: the sample, the file named at the start, or an upload."""
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -11,7 +10,7 @@ from dashboard.widgets.choice import held
 from dashboard.widgets.text import say
 
 
-def choose_data(data_view: StreamlitPage) -> Dataset | None:
+def choose_data(data_view: st.Page) -> Dataset | None:
     """Draw the data controls. Return None while the chosen input has never been readable."""
     visitor = inputs()
     chooser = st.container()
@@ -41,7 +40,7 @@ def choose_data(data_view: StreamlitPage) -> Dataset | None:
     return visitor.shown.dataset
 
 
-def _draw_status(data_view: StreamlitPage) -> None:
+def _draw_status(data_view: st.Page) -> None:
     visitor = inputs()
     newest, dataset = visitor.newest, visitor.shown.dataset
     if newest.dataset and not newest.problem:

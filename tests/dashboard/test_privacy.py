@@ -61,6 +61,11 @@ def test_it_answers_to_local_host_names_only(port, path, headers, accepted):
     assert status(port, path, {**headers, "Host": f"other.example:{port}"}) in (400, 403)
 
 
+def test_only_its_own_page_may_open_the_websocket(port):
+    for origin, answer in ((f"127.0.0.1:{port}", 101), (f"localhost:{port + 1}", 403)):
+        assert status(port, "/_stcore/stream", {**UPGRADE, "Origin": f"http://{origin}"}) == answer
+
+
 def test_it_tells_the_browser_to_send_no_usage_statistics(port):
     request = BackMsg()
     request.rerun_script.query_string = "categories=none"
