@@ -4,6 +4,7 @@ The URL and the command line share that spelling. It comes from `OPTIONS` and fr
 so a new setting takes one field and one line in `OPTIONS`.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -68,7 +69,14 @@ class PlaceOptions:
             object.__setattr__(self, parameter.name, parameter.parse(getattr(self, parameter.name)))
 
 
+def is_text(value: Any) -> bool:
+    """Whether `value` is a string that can be written: a shell or JSON can pass on broken ones."""
+    return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
+
+
 def _as_given(name: str, value: Any) -> Any:
+    if isinstance(value, str) and not is_text(value):
+        raise CaseheatError(f"{name} must be plain UTF-8 text, not {value[:60]!r}.")
     return value
 
 
@@ -87,7 +95,7 @@ def _yes_or_no(name: str, value: str | bool) -> bool:
 
 
 def _names(name: str, value: Any) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(value)
+    return tuple(_as_given(name, each) for each in ([value] if isinstance(value, str) else value))
 
 
 @dataclass(frozen=True)

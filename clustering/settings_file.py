@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustering.cases.options import Upload
+from clustering.cases.paths import expanded, shown_name
 from clustering.errors import CaseheatError
-from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings
+from clustering.settings import OPTIONS, PARAMETER_NAMES, Settings, is_text
 
 if TYPE_CHECKING:
     from clustering.cases import Cases
@@ -29,7 +30,7 @@ class Saved:
     boundary: str | None = None
 
     def to_json(self) -> bytes:
-        boundary = {"boundary": self.boundary} if self.boundary else {}
+        boundary = {"boundary": shown_name(self.boundary)} if self.boundary else {}
         content = {"format": FORMAT, **boundary, "settings": self.settings.to_query()}
         return f"{json.dumps(content, ensure_ascii=False, indent=2)}\n".encode()
 
@@ -45,7 +46,7 @@ class Saved:
                 )
             case {"format": 1, "settings": dict(query), **rest}:
                 boundary = rest.pop("boundary", None)
-                if not rest and isinstance(boundary, str | None):
+                if not rest and (boundary is None or is_text(boundary)):
                     return cls(_settings(name, query), boundary)
         raise CaseheatError(
             f'{name} is not a settings file, which holds only "format", "settings" and perhaps '
@@ -67,7 +68,7 @@ class Saved:
 
 def _bytes(path: Path) -> bytes:
     try:
-        with path.expanduser().open("rb") as stream:
+        with expanded(path).open("rb") as stream:
             return stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise CaseheatError(

@@ -19,6 +19,7 @@ from clustering.cases.formats.joining import GEOMETRY_X, GEOMETRY_Y, NO_POINTS, 
 from clustering.cases.formats.layers import SIDECARS
 from clustering.cases.formats.parts import Allowance, Part, Sheet, check_size
 from clustering.cases.options import NeedsAnswer, Question, ReadOptions, Upload
+from clustering.cases.paths import cannot_open, expanded, shown_name
 from clustering.cases.summary_file import Summary, read_summary
 from clustering.errors import CaseheatError
 
@@ -48,14 +49,14 @@ def open_source(source: Any, options: ReadOptions) -> Source:
         part = flatten(read_frame(source))
         return Source("data frame", _digest_table(part), part.table, (), part.crs, part.notes)
 
-    check_capacity([Path(item).expanduser() for item in given if not isinstance(item, Upload)])
+    check_capacity([expanded(item) for item in given if not isinstance(item, Upload)])
     loaded = load_files(given)
     path, data = loaded[0]
     if len(loaded) == 1 and (found := read_summary(data)):
-        return Source(Path(path).name, _digest([data]), found[0], summary=found[1])
+        return Source(shown_name(path), _digest([data]), found[0], summary=found[1])
     with ThreadPoolExecutor(1) as pool:  # Hashing releases the GIL, so it runs beside the parser.
         contents = pool.submit(_digest, [data for _, data in loaded])
-        files = [replace(file, name=Path(file.name).name) for file in gather(loaded)]
+        files = [replace(file, name=shown_name(file.name)) for file in gather(loaded)]
         part, sheets = _read_files(files, options)
     settings = repr((options.sheets, options.encoding, part.crs))
     digest = _digest([contents.result().encode(), settings.encode()])
@@ -68,15 +69,13 @@ def load_files(given: Sequence[Any]) -> list[tuple[str, bytes]]:
     items: list[Path | Upload] = []
     try:
         for item in given:
-            items += [item] if isinstance(item, Upload) else _with_sidecars(Path(item).expanduser())
+            items += [item] if isinstance(item, Upload) else _with_sidecars(expanded(item))
         check_size(sum(len(i.data) if isinstance(i, Upload) else i.stat().st_size for i in items))
         return [
             (i.name, i.data) if isinstance(i, Upload) else (str(i), i.read_bytes()) for i in items
         ]
     except OSError as error:
-        raise CaseheatError(
-            f"Cannot open {error.filename} ({error.strerror}); check the path."
-        ) from None
+        raise cannot_open(error) from None
 
 
 def _with_sidecars(path: Path) -> list[Path]:

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from clustering.cases.formats.detect import naming
 from clustering.cases.formats.parts import Part
+from clustering.cases.paths import cannot_open, expanded, shown_name
 from clustering.errors import CaseheatError
 
 
@@ -85,15 +86,18 @@ def runs(sizes: Sequence[float], most: int) -> Iterator[range]:
 
 def list_files(patterns: Sequence[str | Path]) -> list[Listed]:
     """Return the files that paths, folders and globs name, each once."""
-    paths = list(dict.fromkeys(path.resolve() for each in patterns for path in _expand(each)))
+    try:
+        paths = list(dict.fromkeys(path.resolve() for each in patterns for path in _expand(each)))
+    except OSError as error:
+        raise cannot_open(error) from None
     if not paths:
         raise CaseheatError("No file was given; choose one with a row per case.")
     distinct = len({path.name for path in paths}) == len(paths)
-    return [Listed(p, p.name if distinct else str(p), p.stat().st_size) for p in paths]
+    return [Listed(p, shown_name(p) if distinct else str(p), p.stat().st_size) for p in paths]
 
 
 def _expand(pattern: str | Path) -> list[Path]:
-    given = Path(pattern).expanduser()
+    given = expanded(pattern)
     matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))  # noqa: PTH207
     found = []
     for match in matches:

@@ -17,6 +17,7 @@ from clustering.distributed.fitting import Fitted
 from clustering.distributed.pieces import Piece
 from clustering.distributed.refusals import check_folder
 from clustering.errors import CaseheatError
+from clustering.outputs.files import unwritable
 from clustering.outputs.tables import extend_table
 from clustering.spatial.kernels import Ints
 
@@ -44,9 +45,7 @@ def write_labelled(archive: Archive, fitted: Fitted, kept: Ints, folder: Path) -
             check_folder(folder, archive.settings)
             whole.rename(folder)
     except OSError as error:
-        raise CaseheatError(
-            f"{folder} could not be written ({error.strerror}). Name another place for it."
-        ) from None
+        raise unwritable(folder, error) from None
 
 
 def _write(filters: Filters, fitted: Fitted, kept: Ints, inbox: Path, cases: Cases) -> str | None:

@@ -1,5 +1,6 @@
 """What cannot be clustered on a scheduler, which is known before any worker starts."""
 
+import os
 from pathlib import Path
 
 from clustering.catalog import find_algorithm
@@ -26,7 +27,7 @@ def check_folder(folder: Path, settings: Settings) -> None:
             "Labelled cases cannot be written once per place on a scheduler, as a location's "
             "earliest case may lie in any partition; drop one of the two."
         )
-    if folder.exists() or folder.is_symlink():
+    if os.path.lexists(folder):
         raise CaseheatError(f"{folder} already exists. Name a new folder for the labelled cases.")
     if folder.suffix.lower() == ".csv":
         raise CaseheatError(

@@ -1,18 +1,26 @@
 """Files are written whole or not at all, and never over the input."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from clustering.cases.paths import expanded
 from clustering.errors import CaseheatError
 
 
 def check_outputs(paths: Iterable[Path], sources: Collection[Path]) -> None:
     """Refuse, before any work is done, outputs that cannot be written or would lose data."""
-    seen, sources = set(), [source.expanduser() for source in sources]
+    seen = set()
     for path in paths:
-        if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        try:
+            status = path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            status = None
+        except OSError as error:
+            raise unwritable(path, error) from None
+        if status and any(_is_same(status, source) for source in sources):
             raise CaseheatError(f"{path} is the input file. Name another file for the output.")
         if path.is_dir():
             raise CaseheatError(f"{path} is a folder. Name a file in it.")
@@ -39,10 +47,21 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path.resolve())
     except OSError as error:
-        raise CaseheatError(
-            f"{path} could not be written ({error.strerror}). Name another place for it."
-        ) from None
+        raise unwritable(path, error) from None
     finally:
         for draft in drafts.values():
             if draft.exists():
                 draft.unlink()
+
+
+def unwritable(path: Path, error: OSError) -> CaseheatError:
+    return CaseheatError(
+        f"{path} could not be written ({error.strerror}). Name another place for it."
+    )
+
+
+def _is_same(status: os.stat_result, source: Path) -> bool:
+    try:
+        return os.path.samestat(status, expanded(source).stat())
+    except OSError:
+        return False  # The reader says what is wrong.

@@ -1,7 +1,6 @@
 """A boundary file's polygons: valid, in degrees, and in an order that ignores the rows'."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from clustering.cases.formats.frames import read_frame
 from clustering.cases.formats.parts import Allowance, NoTable, Part
 from clustering.cases.ground.projection import REACH, Projection, median_location, unwrap
 from clustering.cases.options import NeedsAnswer, Upload
+from clustering.cases.paths import shown_name
 from clustering.cases.sources import load_files
 from clustering.errors import CaseheatError
 
@@ -61,10 +61,10 @@ def _find_layer(source: Any) -> tuple[str, Part]:
         name, layers = "data frame", [("", read_frame(source))]
     elif given and all(isinstance(item, str | PathLike | Upload) for item in given):
         files, allowance = gather(load_files(given)), Allowance()
-        name = Path(files[0].name).name
+        name = shown_name(files[0].name)
         try:
             layers = [
-                (sheet.name or Path(file.name).name, sheet.read())
+                (sheet.name or shown_name(file.name), sheet.read())
                 for file in files
                 for sheet in find_sheets(file, None, allowance)
             ]
