@@ -31,7 +31,9 @@ _ANGLE = (
     rf"(?:(?P<minutes>{_PART})(?:['分:\s]+(?:(?P<seconds>{_PART})\s*(?:''|[\"”秒])?)?)?)?)?"
     rf"\s*(?P<after>{_SIDE})?$"
 )
-_LOOSE = r"""[NSEW]?[\s+-]*\d[\d.\s°'"]*[NSEW]?"""
+# Beside the prime meridian or the equator, programs write -3.1e-05 or -.12.
+_SIGNED = rf"(?:{_NUMBER}|[+-]?{_PART}(?:[eE]-\d+)?)"
+_LOOSE = rf"""(?:{_NUMBER}|[NSEW]?[\s+-]*\d[\d.\s°'"]*[NSEW]?)"""
 _HEIGHT = rf"(?:\s*,\s*{_NUMBER})?"
 _LAT, _LON = (rf"""\b{key}['"]\s*:\s*['"]?""" for key in ("lat(?:itude)?", "l(?:on|ng|ongitude)"))
 # Each way to write a point, and whether it has the latitude first. Where that is not fixed, the
@@ -44,12 +46,12 @@ _FORMS: list[tuple[str, bool | Literal["name", "custom"]]] = [
     ),
     (rf"^c\((?P<a>{_NUMBER}),\s*(?P<b>{_NUMBER})\)$", False),  # A geometry saved by R.
     (rf"\(\s*(?P<a>{_LOOSE})\s*,\s*(?P<b>{_LOOSE})\s*\)$", "custom"),
-    (rf"\(\s*(?P<a>[+-]?{_PART})\s*(?:;|,\s)\s*(?P<b>[+-]?{_PART})\s*\)$", "custom"),
+    (rf"\(\s*(?P<a>{_SIGNED})\s*(?:;|,\s)\s*(?P<b>{_SIGNED})\s*\)$", "custom"),
     (rf"""coordinates['"]\s*:\s*\[\s*(?P<a>{_NUMBER})\s*,\s*(?P<b>{_NUMBER})""", False),
     (rf"(?is){_LAT}(?P<a>{_NUMBER}).*{_LON}(?P<b>{_NUMBER})", True),
     (rf"(?is){_LON}(?P<a>{_NUMBER}).*{_LAT}(?P<b>{_NUMBER})", False),
     (rf"^\[\s*(?P<a>{_NUMBER})\s*,\s*(?P<b>{_NUMBER}){_HEIGHT}\s*\]$", "name"),
-    (rf"^(?P<a>[+-]?{_PART})\s*(?:[;|/]|,?\s)\s*(?P<b>[+-]?{_PART})$", "name"),
+    (rf"^(?P<a>{_SIGNED})\s*(?:[;|/]|,?\s)\s*(?P<b>{_SIGNED})$", "name"),
     (rf"^(?P<a>{_LOOSE})\s*[,;]\s*(?P<b>{_LOOSE})$", "name"),
     (r"^(?P<a>\d[^NSEW]*[NSEW])\s*(?P<b>\d[^NSEW]*[NSEW])$", "name"),
     (r"^(?P<a>[NSEW][^NSEW]+)(?P<b>[NSEW][^NSEW]+)$", "name"),
