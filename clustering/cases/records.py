@@ -3,12 +3,12 @@
 import hashlib
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases.audit import Audit
 from clustering.cases.columns.roles import Roles
 from clustering.cases.columns.values import read_categories

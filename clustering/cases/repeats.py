@@ -1,13 +1,13 @@
 """Rows that repeat an id, and piles on one point, which are often a geocoder's default."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases.columns.roles import Roles
 from clustering.cases.columns.values import BLANKS, as_text
 from clustering.cases.coordinates.column import distinct_points

@@ -1,6 +1,6 @@
 """The ranked places of an archive: the same test on a tally that the workers add up."""
 
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.cases import Cases, Filters
 from clustering.distributed.archive import Archive
 from clustering.distributed.shuffle import by_location

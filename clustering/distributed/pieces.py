@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from clustering.cache import cached_property
 from clustering.cases import Cases
 from clustering.cases.options import Filters
 from clustering.distributed.archive import Archive
@@ -184,13 +185,10 @@ def _store_cases(filters: Filters, cases: Cases) -> Stored | None:
 
 def _store_once(archive: Archive) -> list[Any]:
     """Store each location in one piece only, by a shuffle that brings equal ones together."""
-    import dask.dataframe as dd
-    from dask import delayed
+    from clustering.distributed.shuffle import by_location
 
     found = archive.map(partial(_locations, archive.settings.filters), "Indexing", uses=())
-    table = dd.from_delayed(found, meta={"x": float, "y": float}, verify_meta=False)
-    parts = table.shuffle(["x", "y"], shuffle_method="tasks").to_delayed()
-    return archive.session.client.compute([delayed(_store_locations)(part) for part in parts])
+    return by_location(archive, found, {"x": "float64", "y": "float64"}, _store_locations)
 
 
 def _locations(filters: Filters, cases: Cases) -> "pd.DataFrame":

@@ -5,17 +5,19 @@ to stretch, and memory follows the number of cases and not the area that they co
 """
 
 import math
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from clustering.cache import cached_property
 from clustering.cases.ground.projection import Projection
 from clustering.hotspots.density import Grid, density_at, density_grid, peak
 from clustering.outputs.tiling import TILE, WorldPoints, blend, palette_png
 from clustering.spatial.kernels import Floats
+from clustering.spatial.keys import cell_keys, distinct_keys, positions
 
 MAX_ZOOM = 24
 MEAN_REACH = 16 / 35  # The kernel's mean distance from its middle, in radii.
@@ -131,8 +133,8 @@ def _merge(points: Floats, weights: Floats | None, projection: Projection, cell:
         weights = np.ones(len(points))
     elif not weights.all():
         points, weights = points[weights > 0], weights[weights > 0]
-    columns, rows = np.floor(points.T / cell).astype(np.int64)
-    _, spot = np.unique((rows << 32) + columns, return_inverse=True)
+    keys = cell_keys(points, cell)
+    spot = positions(distinct_keys(keys), keys)
     totals = np.bincount(spot, weights).astype(np.float64)
     metres = np.column_stack([np.bincount(spot, weights * axis) / totals for axis in points.T])
     world = WorldPoints(projection.to_lonlat(metres))

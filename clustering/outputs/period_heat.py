@@ -1,10 +1,9 @@
 """The heat of each period under one colour scale, and the difference between two, as map tiles."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
+from clustering.cache import cached_property
 from clustering.hotspots.over_time.periods import Periods, Timeline
 from clustering.hotspots.study import Study
 from clustering.outputs.heat import Heat

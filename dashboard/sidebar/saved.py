@@ -45,7 +45,8 @@ def draw(settings: Settings, boundary: "Boundary | None" = None) -> None:
         say(state.pop("saved settings"), "notice")
     elif loaded and shown.dataset:
         if loaded.boundary and not name:
-            say(f"The settings were saved with {loaded.boundary}. Upload that too.", "notice")
+            saved_with = f"The settings were saved with {loaded.boundary}."
+            say(f"{saved_with} Upload that too, in the Hotspots view.", "notice")
         if loaded.settings.filters == settings.filters:
             say(" ".join(["Saved settings were loaded.", *loaded.surprises(shown.dataset.cases)]))
 

@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow as pa
 import shapely
 from numpy.typing import NDArray
 
-from clustering.cache import STAGES
+from clustering.cache import STAGES, cached_property
 from clustering.cases.columns.names import listed, matches, words
 from clustering.cases.columns.values import NO_CATEGORY, read_categories, read_numbers
 from clustering.cases.columns.vocabulary import DISTRICT
