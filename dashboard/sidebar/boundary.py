@@ -1,6 +1,8 @@
 """Chooses the districts: an upload, the file named at the start, or the sample's own."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -12,6 +14,9 @@ from dashboard.inputs import Dataset
 from dashboard.serve import LAUNCH
 from dashboard.sidebar.data import take_uploads
 from dashboard.widgets.text import say
+
+if TYPE_CHECKING:
+    from clustering.cases.ground.boundary import Boundary
 
 BoundarySource = Path | tuple[Upload, ...]
 
@@ -31,13 +36,24 @@ def choose_boundary(dataset: Dataset) -> BoundarySource | None:
         help="GeoJSON, GeoPackage, GeoParquet or a shapefile, with a shape for each district. "
         "The hotspots then cover only the ground inside it.",
     )
-    uploaded = st.session_state.get("boundary")
     usual = sample_data.BACKDROP if dataset.kind == "sample" else None
-    launched = LAUNCH.boundary if dataset.kind != "sample" or not LAUNCH.paths else None
-    chosen = next((s for s in (uploaded, launched, usual) if s and _suits(s, dataset)), None)
-    if uploaded:
+    chosen = next((s for s in (*_given(dataset), usual) if s and _suits(s, dataset)), None)
+    if "boundary" in st.session_state:
         st.button("Remove the boundaries", type="tertiary", on_click=_remove)
     return chosen
+
+
+def boundary_in_use(dataset: Dataset) -> "Boundary | None":
+    """Return the visitor's or the command line's boundary, for a view without the control."""
+    for source in _given(dataset):
+        with suppress(CaseheatError):
+            return analyse(dataset.cases, boundary=source).boundary
+    return None
+
+
+def _given(dataset: Dataset) -> list[BoundarySource]:
+    launched = LAUNCH.boundary if dataset.kind != "sample" or not LAUNCH.paths else None
+    return [source for source in (st.session_state.get("boundary"), launched) if source]
 
 
 def _suits(source: BoundarySource, dataset: Dataset) -> bool:

@@ -42,8 +42,8 @@ class Look:
         )
 
 
-def choose_look(dataset: Dataset, has_certainty: bool) -> Look:
-    """Draw the map's controls."""
+def choose_look(dataset: Dataset, has_certainty: bool, edition: str) -> Look:
+    """Draw the map's controls. With another `edition`, the radius starts again from the link."""
     opened = link.opened()
     colouring = _colouring(opened.page.get("colour", ""), has_certainty)
     radius = st.select_slider(
@@ -52,7 +52,7 @@ def choose_look(dataset: Dataset, has_certainty: bool) -> Look:
         opened.settings.heat_radius,
         format_func=lambda metres: f"{metres:g} m",
         help="Each case warms the map out to this distance.",
-        key="radius",
+        key=f"radius{edition}",
     )
     with st.expander("Layers and basemap", type="compact"):
         hidden = opened.page.get("hide", "").split(",")

@@ -23,13 +23,24 @@ class Method(NamedTuple):
     moving: bool
 
 
-def choose_method() -> Method:
-    """Draw the algorithm's controls. Each algorithm keeps its values while another is tried."""
+def current_edition() -> str:
+    """Return an ending for the controls' keys, which is new once saved settings are loaded."""
+    state = st.session_state
+    if "parameters" not in state:  # `link.reopen` forgets them.
+        state["edition"] = state.get("edition", -1) + 1
+    return str(state["edition"] or "")
+
+
+def choose_method(edition: str) -> Method:
+    """Draw the algorithm's controls. Each algorithm keeps its values while another is tried.
+
+    With another `edition`, the controls start again from the link.
+    """
     opened = link.opened().settings
     remembered = st.session_state.setdefault(
         "parameters", {opened.algorithm: dict(opened.parameters)}
     )
-    algorithm = _algorithm(opened.algorithm)
+    algorithm = _algorithm(opened.algorithm, edition)
     values = algorithm.complete(remembered.get(algorithm.name, {}))
     front = st.container()
     advanced = any(parameter.advanced for parameter in algorithm.parameters)
@@ -37,7 +48,7 @@ def choose_method() -> Method:
     moving = False
     for parameter in algorithm.parameters:
         with more if parameter.advanced else front:
-            key = f"{algorithm.name}-{parameter.name}"
+            key = f"{algorithm.name}-{parameter.name}{edition}"
             values[parameter.name], held = _control(parameter, values[parameter.name], key)
             moving |= held
     remembered[algorithm.name] = values
@@ -52,10 +63,12 @@ def remember_pace(method: Method, seconds: float) -> None:
     st.session_state["pace"] = method, seconds
 
 
-def _algorithm(linked: str) -> Algorithm:
-    name = _menu("Method", [*_MAIN, _OTHERS], linked if linked in _MAIN else _OTHERS, "method")
+def _algorithm(linked: str, edition: str) -> Algorithm:
+    start = linked if linked in _MAIN else _OTHERS
+    name = _menu("Method", [*_MAIN, _OTHERS], start, f"method{edition}")
     if name == _OTHERS:
-        name = _menu("Other method", _RIVALS, linked if linked in _RIVALS else _RIVALS[0], "rival")
+        start = linked if linked in _RIVALS else _RIVALS[0]
+        name = _menu("Other method", _RIVALS, start, f"rival{edition}")
     return ALGORITHMS[name]
 
 

@@ -16,9 +16,11 @@ from dashboard.maps.camera import Camera
 from dashboard.maps.chart import draw_legend, draw_map
 from dashboard.maps.names import with_sample_names
 from dashboard.maps.style import map_style
+from dashboard.sidebar import saved
+from dashboard.sidebar.boundary import boundary_in_use
 from dashboard.sidebar.frame import Frame
 from dashboard.sidebar.look import Look, choose_look, remember_scale
-from dashboard.sidebar.method import choose_method, remember_pace
+from dashboard.sidebar.method import choose_method, current_edition, remember_pace
 from dashboard.views import cluster_panel
 from dashboard.widgets import screen
 from dashboard.widgets.text import headline, say
@@ -60,10 +62,11 @@ class Focus:
 def show(shared: Frame) -> None:
     """Draw the view."""
     dataset, filters = shared.dataset, shared.filters
+    edition = current_edition()
     with shared.above:
-        method = choose_method()
+        method = choose_method(edition)
     with shared.below:
-        look = choose_look(dataset, ALGORITHMS[method.algorithm].has_certainty)
+        look = choose_look(dataset, ALGORITHMS[method.algorithm].has_certainty, edition)
 
     top = st.container(key="top", horizontal=True, vertical_alignment="center", wrap=False)
     with st.container(key="stage", horizontal=True, gap="medium"):
@@ -82,6 +85,8 @@ def show(shared: Frame) -> None:
             )
             if not method.moving:
                 shared.write_link(settings, look.to_query())
+            with shared.below:
+                saved.draw(settings, boundary_in_use(dataset))
             analysis = analyse(dataset.cases, settings)
             clusters = analysis.clusters
             remember_pace(method, clusters.seconds)

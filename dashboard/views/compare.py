@@ -78,13 +78,15 @@ def _draw_maps(comparison: Comparison, is_sample: bool) -> None:
                         on_click=lambda row: None,
                         key=f"compared map {at}",
                     )
+                if basemap:  # Its makers ask for their credit on every map.
+                    draw_legend(None, False, basemap)
                 drawn = f", the largest {layers.MAX_MARKED:,} drawn"
                 say(
                     counted(len(clusters), "cluster")
                     + (drawn if len(clusters) > layers.MAX_MARKED else "")
                     + (f" · {counted(clusters.noise, 'case')} in none" if clusters.noise else "")
                 )
-    draw_legend(heat, False, basemap)
+    draw_legend(heat, False, None)
 
 
 def _draw_figures(comparison: Comparison) -> None:

@@ -15,6 +15,8 @@ from dashboard.inputs import Input, inputs
 from dashboard.reading.controls import choose_conventions, choose_roles
 from dashboard.reading.preview import contents, draw_preview, roles_of
 from dashboard.reading.questions import ask
+from dashboard.sidebar import saved
+from dashboard.sidebar.boundary import boundary_in_use
 from dashboard.sidebar.frame import Frame
 from dashboard.widgets.choice import held
 from dashboard.widgets.table import table
@@ -43,7 +45,7 @@ def show(frame: Frame | None) -> None:
     with st.container(key="data"):
         with st.container(key="trouble"):
             if frame:
-                _write_link(frame)
+                _keep_settings(frame)
             _draw_trouble(chosen)
         with st.container(key="account"):
             if cases is not None:
@@ -75,11 +77,15 @@ def show(frame: Frame | None) -> None:
                 _draw_repeated_ids(chosen, cases)
 
 
-def _write_link(frame: Frame) -> None:
+def _keep_settings(frame: Frame) -> None:
     try:
-        frame.write_link(frame.settings(), {})
+        settings = frame.settings()
     except CaseheatError as error:
         say(str(error), "notice")
+        return
+    frame.write_link(settings, {})
+    with frame.below:
+        saved.draw(settings, boundary_in_use(frame.dataset))
 
 
 def _draw_top(chosen: Input, cases: Cases | None) -> None:

@@ -108,6 +108,37 @@ def test_a_link_opens_the_sample_on_one_screen_without_the_network(visit):
     assert visit.outside == []
 
 
+def test_sliders_work_from_the_keyboard(visit, town):
+    visit.open("?basemap=none&hide=heat,outlines,centres")
+    visit.upload(town)
+    visit.wait_for_figure("Cases used", "2,600")
+    visit.slider("α").focus()
+    for key in ["ArrowRight", "ArrowRight", "Tab", "Tab", "ArrowLeft", "PageDown"]:
+        visit.page.keyboard.press(key)
+    link = {"alpha": ["0.032"], "rho": ["0.69"]}
+    visit.until(lambda: link.items() <= visit.query().items(), f"the address to hold {link}")
+    wait_for_clusters(visit, town, alpha=0.032, rho=0.69)
+
+    # The page has been drawn anew, and the slider still has the focus.
+    visit.page.keyboard.press("End")
+    visit.until(lambda: visit.query()["rho"] == ["1"], "ρ to reach its end")
+    visit.slider("Heat radius").press("ArrowRight")
+    visit.until(lambda: visit.query().get("heat_radius") == ["300"], "the next radius")
+
+
+@pytest.mark.parametrize("view", ["clusters", "hotspots", "compare", "data"])
+def test_each_view_opens_by_its_address_and_fits_a_tablet(visit, view):
+    """As in every test, the console must have no errors."""
+    visit.page.set_viewport_size({"width": 820, "height": 1180})
+    visit.page.goto(f"{visit.address}/{view}?methods=k-means,dbscan".replace("/clusters", "/"))
+    visit.shows("Heronmere", ".headline")
+    parts = visit.page.locator(
+        ".headline, .st-key-top button, .legend, .st-key-panel, .chart-wrapper"
+    )
+    right_edges = "parts => parts.map(part => part.getBoundingClientRect().right)"
+    visit.until(lambda: max(parts.evaluate_all(right_edges)) <= 820, "everything to fit")
+
+
 def test_markup_in_a_file_stays_text(visit, tmp_path):
     category = "<img src=x onerror=alert(1)> ![a](x.png) **b** @@=c"
     path = tmp_path / "![a](x.png) <b>.csv"

@@ -18,13 +18,6 @@ def test_an_upload_its_filter_and_the_settings_survive_a_comparison(visit, tmp_p
     cases.to_csv(path := tmp_path / "town.csv", index=False)
     page = visit.page
 
-    def shows(text):
-        page.get_by_text(text).first.wait_for()
-        visit.rest()
-
-    def switch(view):
-        page.get_by_test_id("stTopNavLink").filter(has_text=view).click()
-
     methods = "k-means,bayesian-fuzzy:mcmc,dbscan"
     visit.open(f"?algorithm=k-means&n_clusters=9&basemap=none&methods={methods}")
     visit.upload(path)
@@ -39,8 +32,8 @@ def test_an_upload_its_filter_and_the_settings_survive_a_comparison(visit, tmp_p
     visit.rest()
     before = visit.query()
 
-    switch("Compare")
-    shows("How many clusters?")
+    visit.switch("Compare")
+    visit.shows("How many clusters?")
     assert "town.csv · Litter" in page.locator(".headline").inner_text()
     assert f"{SAMPLER_ROWS:,}" in page.locator(".notice", has_text="did not run").inner_text()
     visit.until(lambda: visit.map.count() == 2, "a map for each method that ran")
@@ -52,15 +45,15 @@ def test_an_upload_its_filter_and_the_settings_survive_a_comparison(visit, tmp_p
 
     page.get_by_text("Suggest k").click()
     page.get_by_role("button", name="Use k = 4").click()
-    shows("4 clusters")
+    visit.shows("4 clusters")
     after = before | {"k": ["4"]}
     visit.until(lambda: visit.query() == after, "the address to hold both views' settings")
 
-    switch("Clusters")
+    visit.switch("Clusters")
     visit.wait_for_figure("Cases used", f"{4 * each:,}")
     visit.wait_for_figure("Clusters", "7")
     visit.until(lambda: visit.query() == after, "the address to come back")
-    switch("Compare")
-    shows("How many clusters?")
+    visit.switch("Compare")
+    visit.shows("How many clusters?")
     assert page.get_by_role("spinbutton", name="Clusters", exact=True).input_value() == "4"
     assert visit.outside == []
