@@ -8,13 +8,13 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from math import inf
 from os import PathLike
-from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from clustering.cache import STAGES, cached_property, footprint
 from clustering.cases import Cases
 from clustering.cases.options import Filters, ReadOptions, Upload
+from clustering.cases.paths import expanded
 from clustering.cases.reader import find_cases
 from clustering.cases.sources import Source, open_source
 from clustering.catalog import find_algorithm
@@ -257,8 +257,8 @@ def _version(source: Any) -> Hashable | None:
     if not isinstance(source, str | PathLike):
         return None
     try:
-        path = Path(source).expanduser().resolve()
+        path = expanded(source).resolve()
         status = path.stat()
-    except (OSError, ValueError):
+    except (OSError, RuntimeError, ValueError):
         return None  # The reader says what is wrong.
     return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,26 +1,33 @@
 """Prepares the first map while the browser is still starting and loading the page's scripts."""
 
+import asyncio
 from contextlib import suppress
 from importlib import import_module
-from threading import Lock, Thread
+from threading import Event, Thread
+
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 import sample_data
 from clustering.errors import CaseheatError
 from dashboard.serve import LAUNCH
 
-_importing = Lock()
+_imported = Event()
 
 
 def begin() -> None:
     """Start on what the first visitor will ask for. Their page shares each stage's result."""
-    _importing.acquire()
-    Thread(target=_prepare, name="caseheat head start", daemon=True).start()
+    Thread(target=_prepare, daemon=True).start()
 
 
-def await_imports() -> None:
-    """Return once the page may import: two threads in one package can meet it half made."""
-    with _importing:
-        pass
+def after_imports(app: ASGIApp) -> ASGIApp:
+    """Hold back the first session: two threads that import one package can meet it half made."""
+
+    async def held(scope: Scope, receive: Receive, send: Send) -> None:
+        while scope["type"] == "websocket" and not _imported.is_set():
+            await asyncio.sleep(0.02)
+        await app(scope, receive, send)
+
+    return held
 
 
 def _prepare() -> None:
@@ -29,7 +36,7 @@ def _prepare() -> None:
 
         import_module("dashboard.views.clusters")
     finally:
-        _importing.release()
+        _imported.set()
     with suppress(CaseheatError):  # The page meets the same refusal, and shows it.
         analysis = analyse(LAUNCH.paths or (sample_data.CASES,), LAUNCH.settings)
         _ = analysis.clusters.map_outlines, analysis.heat.top, analysis.quality

@@ -1,5 +1,6 @@
 """Open the dashboard, on the generated sample when no file is named."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from clustering.errors import CaseheatError
@@ -22,7 +23,7 @@ def run(arguments: Namespace) -> None:
     if port is not None and not 1 <= port <= 65535:
         raise CaseheatError(f"The port must be from 1 to 65535, not {port}.")
     for path in filter(None, [*arguments.files, job.boundary]):
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113, as Path.is_file raises on too long a name.
             raise CaseheatError(f"There is no file {path}. Check its name and folder.")
     job.write({})
 
