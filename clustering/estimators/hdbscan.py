@@ -1,6 +1,7 @@
 """scikit-learn's HDBSCAN, given the index's points in their canonical order."""
 
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 from sklearn import cluster
 
 from clustering.errors import CaseheatError
@@ -9,6 +10,8 @@ from clustering.limits import HDBSCAN_ROWS
 from clustering.spatial.index import Index
 from clustering.spatial.kernels import Floats, Ints, look_up
 from clustering.spatial.queries import nearest
+
+_QUICK_ROWS = 8000
 
 
 class HDBSCAN(Clusterer):
@@ -38,7 +41,7 @@ class HDBSCAN(Clusterer):
         groups = np.full(len(repeats), -1, np.int32)
         if repeats.sum() >= max(self.min_cluster_size, self.min_samples):
             peer = cluster.HDBSCAN(self.min_cluster_size, self.min_samples, copy=False)
-            labels = peer.fit_predict(np.repeat(tree.points, repeats, axis=0))
+            labels = _fit_predict(peer, np.repeat(tree.points, repeats, axis=0))
             # Ties can split the repeats of one point. It is in a cluster if any of them is.
             labels = np.maximum.reduceat(labels, np.cumsum(repeats) - repeats)
             groups[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)[1]
@@ -47,6 +50,13 @@ class HDBSCAN(Clusterer):
 
     def _label(self, points: Floats) -> Ints:
         return look_up(self._labels, nearest(self._tree, points)[0].ravel())
+
+
+def _fit_predict(peer: cluster.HDBSCAN, rows: Floats) -> Ints:
+    """A long fit runs in another process: it holds the GIL, and would freeze a whole server."""
+    if len(rows) <= _QUICK_ROWS:
+        return peer.fit_predict(rows)
+    return get_reusable_executor(2).submit(peer.fit_predict, rows).result()
 
 
 def _repeats(weights: Floats) -> Ints:

@@ -8,10 +8,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from clustering.errors import CaseheatError
-from clustering.spatial.kernels import Floats, Ints, kernel, run_each, run_spans
+from clustering.spatial.kernels import Floats, Ints, as_floats, kernel, run_each, run_spans
 
 MAX_CELLS = 100_000_000
 # From this many cells to a radius, cases are first shared among their four nearest cells. That
@@ -65,7 +64,7 @@ def density_grid(points: Floats, weights: Floats | None, grid: Grid, radius: flo
         raise CaseheatError(
             f"The grid would have over {MAX_CELLS:,} cells; use larger cells or a smaller area."
         )
-    points, weights = _writable(points), _weights(weights, len(points))
+    points, weights = as_floats(points), _weights(weights, len(points))
     first_x = float(grid.west + (0.5 - margin) * grid.cell)
     first_y = float(grid.south + (0.5 - margin) * grid.cell)
     frame = (first_x, first_y, 1 / grid.cell)
@@ -99,7 +98,7 @@ def density_at(places: Floats, points: Floats, weights: Floats | None, radius: f
     if not len(points):
         return density
     # Bands a radius tall, laid end to end: a place's neighbours are three runs of one sorted line.
-    scaled, places = _writable(points) / radius, _writable(places) / radius
+    scaled, places = as_floats(points) / radius, as_floats(places) / radius
     length = 2 * float(np.abs(scaled[:, 0]).max()) + 4
     line = np.floor(scaled[:, 1]) * length + scaled[:, 0]
     order = np.argsort(line)
@@ -120,12 +119,8 @@ def density_at(places: Floats, points: Floats, weights: Floats | None, radius: f
     return height * density
 
 
-def _writable(values: ArrayLike) -> Floats:
-    return np.require(values, np.float64, ["C", "W"])
-
-
 def _weights(weights: Floats | None, count: int) -> Floats:
-    return np.ones(count) if weights is None else _writable(weights)
+    return np.ones(count) if weights is None else as_floats(weights)
 
 
 def _blur_by_fourier(cells: Floats, stencil: Floats) -> Floats:

@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import density_at
 from clustering.hotspots.forecast.history import COMING, DAYS, YEAR, Cells, History
-from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.kernels import Floats, Ints, run_each
 from clustering.spatial.keys import distinct_keys
 
 RADII = (2.5, 6.0)  # Cells.
@@ -75,12 +75,13 @@ class Signals:
         """Fade the sums, and add the next period's cases."""
         history, cells = self._history, self._cells
         cases = history.between(period, period + 1)
-        points = history.points[history.locations[cases]]
+        points = history.points.take(history.locations[cases], axis=0)
         busy_days = distinct_keys(cells.of_case[cases] * DAYS + history.days[cases] % DAYS) // DAYS
         counts = [cells.count(cases), np.bincount(busy_days + 1, None, len(cells.keys) + 1)[1:]]
-        for radius in RADII:
-            density = density_at(self._centres, points, None, radius * cells.side)
-            counts.append(density * cells.side**2 / 1e6)
+        densities = run_each(
+            lambda r: density_at(self._centres, points, None, r * cells.side), RADII
+        )
+        counts += [density * cells.side**2 / 1e6 for density in densities]
         self._sums *= self._fades[:, None]
         self._sums += np.array(counts)[:, None]
         self._totals = self._totals * self._fades + len(points)

@@ -6,6 +6,7 @@ from clustering.hotspots.area import cell_centres
 from clustering.hotspots.density import density_at
 from clustering.hotspots.forecast.history import YEAR, Cells, History
 from clustering.spatial.kernels import Floats
+from clustering.spatial.keys import run_firsts
 
 
 def simple_scores(history: History, cells: Cells, period: int) -> dict[str, list[np.ndarray]]:
@@ -19,10 +20,12 @@ def simple_scores(history: History, cells: Cells, period: int) -> dict[str, list
     locations = history.locations[history.between(period - YEAR, period)]
     density = np.zeros(len(cells.keys))
     if len(locations):
-        radius = max(rule_of_thumb(history.points[locations]), cells.side)
-        distinct, cases = np.unique(locations, return_counts=True)
-        centres = cell_centres(cells.keys, cells.side)
-        density = density_at(centres, history.points[distinct], cases.astype(float), radius)
+        ordered = np.sort(locations)
+        radius = max(rule_of_thumb(history.points.take(ordered, axis=0)), cells.side)
+        firsts = run_firsts(ordered)
+        points = history.points.take(ordered[firsts], axis=0)
+        cases = np.diff(firsts, append=len(ordered)).astype(float)
+        density = density_at(cell_centres(cells.keys, cells.side), points, cases, radius)
     return {
         "last_year_cells": [last_year, ever, density],
         "last_period_cells": [last_period, last_year, ever, density],
@@ -32,6 +35,6 @@ def simple_scores(history: History, cells: Cells, period: int) -> dict[str, list
 
 def rule_of_thumb(points: Floats) -> float:
     """Return ArcGIS's default search radius for a kernel density."""
-    distances = np.hypot(*(points - points.mean(axis=0)).T)
-    spread = min(np.sqrt(np.mean(distances**2)), np.median(distances) / np.sqrt(np.log(2)))
+    squares = sum(np.square(axis - axis.mean()) for axis in points.T)
+    spread = min(np.sqrt(np.mean(squares)), np.median(np.sqrt(squares)) / np.sqrt(np.log(2)))
     return float(0.9 * spread * len(points) ** -0.2)
