@@ -1,4 +1,4 @@
-"""What the layers of every view are made of: ink, text and numbered discs."""
+"""What the layers of every view are made of: ink, polygons and text."""
 
 from typing import Any
 
@@ -45,25 +45,3 @@ def text_layer(name: str, rows: Rows, **paint: Any) -> pydeck.Layer:
         font_settings={"fontSize": 28},
         **paint,
     )
-
-
-def disc_layers(name: str, rows: Rows) -> list[pydeck.Layer]:
-    """A disc at each row's `at`, of radius `size` and colour `rgb`, with any `text` in it."""
-    numbers = [{"at": row["at"], "text": row["text"]} for row in rows if "text" in row]
-    return [
-        pydeck.Layer(
-            "ScatterplotLayer",
-            rows,
-            id=name,
-            get_position="at",
-            get_radius="size",
-            radius_units=String("pixels"),
-            get_fill_color="rgb",
-            stroked=True,
-            get_line_color=WHITE,
-            get_line_width=1.2,
-            line_width_units=String("pixels"),
-            pickable=True,
-        ),
-        text_layer(f"{name}-numbers", numbers, get_size=12, get_color=WHITE, font_weight=700),
-    ]

@@ -11,7 +11,7 @@ import pydeck
 import shapely
 from numpy.typing import ArrayLike
 
-from dashboard.maps.paint import disc_layers, polygon_layer
+from dashboard.maps.paint import WHITE, polygon_layer, text_layer
 
 MARK = (11, 107, 138)
 
@@ -32,19 +32,33 @@ def outline_layer(
     return polygon_layer(name, rows, **paint)
 
 
-def mark_layers(
+def mark_layer(
     name: str,
     lonlat: ArrayLike,
     ranks: Sequence[int],
     labels: Sequence[str],
     colour: Sequence[int] = MARK,
-) -> list[pydeck.Layer]:
-    """A numbered disc at each point. Where they overlap, the first lies on top."""
+) -> pydeck.Layer:
+    """A number on a disc at each point. `labels.spread` may `shift` it by some pixels."""
     rows = [
-        _facts(rank, label) | {"at": at, "text": str(rank), "size": 10, "rgb": list(colour)}
+        _facts(rank, label) | {"at": at, "text": str(rank), "size": 11, "shift": [0, 0]}
         for at, rank, label in zip(np.asarray(lonlat).round(6).tolist(), ranks, labels, strict=True)
     ]
-    return disc_layers(name, rows[::-1])
+    return text_layer(
+        name,
+        rows[::-1],
+        get_pixel_offset="shift",
+        get_size=12,
+        get_color=WHITE,
+        font_weight=700,
+        background=True,
+        get_background_color=list(colour),
+        background_padding=[7, 4],
+        background_border_radius=10,
+        get_border_color=WHITE,
+        get_border_width=1.5,
+        pickable=True,
+    )
 
 
 def _facts(rank: int, label: str) -> dict[str, Any]:

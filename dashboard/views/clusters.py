@@ -14,7 +14,7 @@ from dashboard.inputs import Dataset
 from dashboard.maps import layers, tiles
 from dashboard.maps.camera import Camera
 from dashboard.maps.chart import draw_legend, draw_map
-from dashboard.maps.names import with_sample_names
+from dashboard.maps.labels import with_sample_names
 from dashboard.maps.style import map_style
 from dashboard.sidebar import saved
 from dashboard.sidebar.boundary import boundary_in_use

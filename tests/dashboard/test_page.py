@@ -103,7 +103,7 @@ def test_a_fault_in_the_reader_is_not_forgotten(show, monkeypatch):
 
 def test_the_ten_largest_clusters_are_numbered_however_small(show):
     page = show(TOWN + CASE * 5000, algorithm="dbscan", min_samples="5")
-    assert sorted(int(number["text"]) for number in layer(page, "centres-numbers")) == list(
+    assert sorted(int(number["text"]) for number in layer(page, "ranks")) == list(
         range(1, 11)
     )
 

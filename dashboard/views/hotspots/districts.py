@@ -12,7 +12,7 @@ from clustering.errors import CaseheatError
 from clustering.hotspots.districts import Districts
 from clustering.hotspots.ranking import percent
 from clustering.spatial.kernels import Ints
-from dashboard.maps.names import name_layer
+from dashboard.maps.labels import name_layer
 from dashboard.maps.paint import ink
 from dashboard.maps.places import outline_layer
 from dashboard.maps.shading import Shading, light, short

@@ -11,7 +11,7 @@ from clustering.hotspots.over_time.findings import Findings
 from clustering.settings import PERIOD
 from dashboard.maps.legends import keys
 from dashboard.maps.paint import ink, rgb, text_layer
-from dashboard.maps.places import mark_layers, outline_layer
+from dashboard.maps.places import mark_layer, outline_layer
 from dashboard.maps.tiles import Tiles
 from dashboard.views.hotspots.over_time_periods import period_heat, period_tiles
 from dashboard.views.hotspots.places import MAX_OUTLINED
@@ -19,15 +19,15 @@ from dashboard.views.hotspots.shell import Choice, Scene
 from dashboard.widgets.listing import Entry, listing
 from dashboard.widgets.text import counted, say, small_print
 
-# What needs a decision comes first. The hues are Okabe and Ito's, for colour-blind eyes, made
-# dark enough to carry white numbers. The map also spells each pattern out.
+# What needs a decision comes first. Hues that colour-blind eyes confuse differ in lightness,
+# and the map also spells each pattern out.
 PATTERNS = {
     "new": ("#c43d00", "Hot only lately."),
     "growing": ("#b98200", "Hot for long, with a rising share of the city's cases."),
     "fading": ("#2f95d6", "Hot for long, but with a falling share, or no longer hot lately."),
-    "resolved": ("#007a5a", "Hot in three periods or more, and in none of the last three."),
-    "on and off": ("#a8508c", "Hot in some periods only."),
-    "persistent": ("#6b7484", "Hot for long, with a steady share of the city's cases."),
+    "resolved": ("#00694d", "Hot in three periods or more, and in none of the last three."),
+    "on and off": ("#7040d8", "Hot in some periods only."),
+    "persistent": ("#868f9e", "Hot for long, with a steady share of the city's cases."),
 }
 _UNUSUAL = "#0b6b8a"
 _MARKED = 20
@@ -170,14 +170,14 @@ def _marks(found: Findings, entries: Sequence[Entry], dark: bool) -> list[pydeck
             *((e.rank, _label(e)) for e in entries if e.colour == colour), strict=True
         )
         at = peaks[np.array(ranks) - 1]
-        layers += mark_layers(f"marks-{colour[1:]}", at, ranks, labels, rgb(colour))
+        layers.append(mark_layer(f"marks-{colour[1:]}", at, ranks, labels, rgb(colour)))
     words = [
         {"at": peaks[entry.rank - 1].tolist(), "text": entry.tag}
         for entry in entries
         if entry.tag in PATTERNS
     ]
     paint = {"get_pixel_offset": [16, 0], "get_text_anchor": String("start"), "font_weight": 700}
-    return [*layers, text_layer("words", words, get_size=13, get_color=ink(dark), **paint)]
+    return [text_layer("words", words, get_size=13, get_color=ink(dark), **paint), *layers]
 
 
 def _say_notes(found: Findings, *first: str) -> None:

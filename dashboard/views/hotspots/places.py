@@ -11,7 +11,7 @@ import streamlit as st
 from clustering.hotspots.described import BUSY_CASES, Hotspots
 from clustering.hotspots.ranking import TOP
 from dashboard.maps.paint import ink
-from dashboard.maps.places import mark_layers, outline_layer
+from dashboard.maps.places import mark_layer, outline_layer
 from dashboard.views.hotspots.places_story import draw_story
 from dashboard.views.hotspots.shell import Choice, Scene, let_go
 from dashboard.widgets.listing import Entry, listing
@@ -137,7 +137,7 @@ def _place_layers(
         outlined("other-places", others, 1, 70),
         outlined("top-places", listed, 1.5, 210),
         outlined("chosen-place", [chosen] if chosen else [], 3.5, 255),
-        *mark_layers("place-marks", peaks, listed, labels(listed)),
+        mark_layer("place-marks", peaks, listed, labels(listed)),
     ]
 
 
@@ -162,7 +162,7 @@ def _draw_addresses(scene: Scene, hotspots: Hotspots, choice: Choice) -> None:
 
     ranks = [entry.rank for entry in entries]
     labels = [f"{entry.name} · {entry.figure}" for entry in entries]
-    layers = mark_layers("address-marks", points, ranks, labels, _ADDRESS)
+    layers = [mark_layer("address-marks", points, ranks, labels, _ADDRESS)]
     scene.draw_map(layers, scene.heat(), "{label}", choice.clicked)
     if not entries:
         say(f"No single address has {BUSY_CASES} cases or more.", "lead")

@@ -13,7 +13,7 @@ from clustering.analysis import Analysis
 from clustering.settings import PlaceOptions
 from dashboard.maps import chart
 from dashboard.maps.camera import Camera
-from dashboard.maps.names import with_sample_names
+from dashboard.maps.labels import spread, with_sample_names
 from dashboard.maps.style import Basemap, map_style
 from dashboard.maps.tiles import Tiles, publish
 from dashboard.sidebar import link
@@ -124,6 +124,7 @@ class Scene:
         """Draw `layers` over `tiles`, once a run. `legend` is markup to replace the tiles' own."""
         self.has_map = True
         is_sample = self.frame.dataset.kind == "sample"
+        spread(layers, self.camera)
         with self.map_area:
             chart.draw_map(
                 with_sample_names(layers, self.camera, self.dark) if is_sample else layers,

@@ -8,7 +8,6 @@ from clustering.hotspots.forecast.history import DAYS
 from clustering.hotspots.forecast.replay import HINDSIGHT, OURS, RULES, Replay
 from clustering.settings import CELL, FLAGGED
 from dashboard.maps.legends import keys
-from dashboard.maps.paint import ink
 from dashboard.maps.places import MARK, outline_layer
 from dashboard.views.hotspots.shell import Scene
 from dashboard.widgets.table import table
@@ -92,7 +91,7 @@ def _draw_map(scene: Scene, result: Backtest) -> None:
         ranks,
         labels,
         get_fill_color=[*fill, 190],
-        get_line_color=ink(scene.dark),
+        get_line_color=list(fill),
         get_line_width=1,
     )
     legend = keys({f"Where most reports are expected · {result.cell:,.0f} m cells": f"rgb{fill}"})

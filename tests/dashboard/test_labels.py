@@ -1,12 +1,13 @@
-"""Districts' names keep clear of the numbered marks and of each other."""
+"""Numbered marks and districts' names keep clear of each other."""
 
 import numpy as np
 import pydeck
 import shapely
+from scipy.spatial.distance import pdist
 
 from dashboard.maps.camera import Camera, fitted
-from dashboard.maps.names import name_layer, with_sample_names
-from dashboard.maps.places import mark_layers
+from dashboard.maps.labels import name_layer, spread, with_sample_names
+from dashboard.maps.places import mark_layer
 
 
 def camera_on(bounds):
@@ -14,15 +15,23 @@ def camera_on(bounds):
     return Camera(pydeck.ViewState(longitude=longitude, latitude=latitude, zoom=zoom))
 
 
+def test_marks_on_one_spot_can_all_be_read():
+    marks = mark_layer("marks", [(8.5, 47.4)] * 4 + [(8.6, 47.4)], range(1, 6), [""] * 5)
+    spread([marks], camera_on([8.4, 47.3, 8.7, 47.5]))
+    first, *others, far = (mark["shift"] for mark in reversed(marks.data))
+    assert first == far == (0, 0)
+    assert pdist([first, *others]).min() >= 20
+
+
 def test_a_name_steps_aside_for_a_mark():
     camera = camera_on([108.26, 22.76, 108.40, 22.87])
     [alone] = with_sample_names([], camera, dark=False)
     assert [row["shift"] for row in alone.data] == [[0, 0]] * 9
 
-    marks = mark_layers("marks", [alone.data[0]["at"]], [1], [""])
+    marks = [mark_layer("marks", [alone.data[0]["at"]], [1], [""])]
     names, *on_top = with_sample_names(marks, camera, dark=False)
     assert on_top == marks
-    assert names.data[0]["shift"] == [0, 20]  # Past the disc's 10 pixels and its own 8.
+    assert names.data[0]["shift"] == [0, 20]  # Past the disc's 11 pixels and its own 8.
 
 
 def test_of_two_names_that_collide_the_first_is_written():

@@ -1,6 +1,7 @@
-"""Districts' names on the map, kept clear of each other and of the numbered marks."""
+"""Keeps the map's numbered marks and the districts' names clear of each other."""
 
 import json
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -19,6 +20,29 @@ _MOST_NAMES, _MOST_LETTERS = 40, 24
 # In pixels: half a letter's width, half a name's height, and how far down a name may be moved.
 _HALF_LETTER, _HALF_LINE = 3.1, 8
 _SHIFTS = (0, 10, -10, 20, -20, 30, -30)
+# Where a mark may go: its own spot, or else the rings around that, nearest first.
+_AROUND = [(0, 0)] + [
+    (round(far * math.cos(turn * math.tau / 12)), round(far * math.sin(turn * math.tau / 12)))
+    for far in (5, 10, 15, 20)
+    for turn in range(12)
+]
+
+
+def spread(layers: Sequence[pydeck.Layer], camera: Camera) -> None:
+    """Shift the marks that would hide each other. The one on top keeps its spot."""
+    taken: list[tuple[float, float]] = []
+    for mark in reversed([mark for mark in _marks(layers) if "shift" in mark]):
+        x, y = camera.pixel(mark["at"])
+        room = [
+            min([2 * mark["size"] - 2, *(math.dist((x + dx, y + dy), spot) for spot in taken)])
+            for dx, dy in _AROUND
+        ]
+        dx, dy = mark["shift"] = _AROUND[room.index(max(room))]
+        taken.append((x + dx, y + dy))
+
+
+def _marks(layers: Sequence[pydeck.Layer]) -> Rows:
+    return [row for layer in layers for row in layer.data if "size" in row and "text" in row]
 
 
 def with_sample_names(
@@ -28,10 +52,8 @@ def with_sample_names(
     areas = [layer for layer in layers if layer.type == "PolygonLayer"]
     marks = [layer for layer in layers if layer.type != "PolygonLayer"]
     taken = [
-        _box(camera.pixel(row["at"]), row["size"], row["size"])
-        for layer in marks
-        for row in layer.data
-        if "size" in row and "text" in row
+        _box(np.add(camera.pixel(mark["at"]), mark.get("shift", 0)), mark["size"], mark["size"])
+        for mark in _marks(marks)
     ]
     return [*areas, _layer(_placed(_sample_districts(), taken, camera, _SHIFTS), dark), *marks]
 
@@ -66,7 +88,7 @@ def _placed(rows: Rows, taken: list[Any], camera: Camera, shifts: Sequence[int])
     return placed
 
 
-def _box(middle: tuple[float, float], half_width: float, half_height: float) -> shapely.Polygon:
+def _box(middle: Any, half_width: float, half_height: float) -> shapely.Polygon:
     x, y = middle
     return shapely.box(x - half_width, y - half_height, x + half_width, y + half_height)
 
