@@ -95,6 +95,8 @@ class Analysis:
         cases = self.cases
         if not len(cases):
             raise CaseheatError("No case passes the filters. Widen the dates or the categories.")
+        if cases.weights is not None and not cases.weights.any():
+            raise CaseheatError("No case that passes the filters has any weight. Widen them.")
         return STAGES.get(("index", cases.digest), lambda: Locations(cases), Locations.footprint)
 
     @property

@@ -19,7 +19,7 @@ from clustering.hotspots.places import Places
 from clustering.hotspots.ranking import percent
 from clustering.hotspots.study import Study
 from clustering.hotspots.tally import Tally, count_distinct
-from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.kernels import Floats, Ints, run_spans
 
 if TYPE_CHECKING:
     from clustering.cases.ground.boundary import Boundary
@@ -28,6 +28,7 @@ Texts = NDArray[Any]
 Tops = list[list[tuple[str, int]]]
 
 SHARED_BY = 3
+_AT_ONCE = 1 << 20
 _COUNTS = pa.schema({"group": pa.int64(), "label": pa.string(), "cases": pa.int64()})
 _COMPASS = "east north-east north north-west west south-west south south-east".split()  # noqa: SIM905
 _HOUSE = r"\d[\dX]*[a-z]?(?:[-/]\d+[a-z]?)?"
@@ -109,13 +110,23 @@ def spell_shares(tops: Tops, totals: Ints) -> Texts:
 
 
 def count_role(cases: Cases, role: str, groups: Ints) -> pa.Table:
-    """Count the labels in the column of `role`, if there is one. Group -1 is left out."""
+    """Count the labels in the column of `role`, if there is one. Group -1 is left out.
+
+    A group and label can have several rows, which `add_labels` joins.
+    """
     column = getattr(cases.roles, role)
-    if not column or not len(members := np.flatnonzero(groups >= 0)):
+    if not column:
         return _COUNTS.empty_table()
-    values = cases.source.table[column].take(cases.rows[members])
-    counts = None if cases.counts is None else cases.counts[members]
-    return count_labels(values, groups[members], role == "place", counts)
+
+    def count(start: int, stop: int) -> pa.Table:
+        if not len(members := start + np.flatnonzero(groups[start:stop] >= 0)):
+            return _COUNTS.empty_table()
+        rows = cases.rows[members]
+        values = cases.source.table[column][rows.min() : rows.max() + 1].take(rows - rows.min())
+        counts = None if cases.counts is None else cases.counts[members]
+        return count_labels(values, groups[members], role == "place", counts)
+
+    return pa.concat_tables(run_spans(count, max(len(groups), 1), _AT_ONCE))
 
 
 def count_labels(

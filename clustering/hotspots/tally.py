@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.spatial.kernels import Floats, Ints
+from clustering.spatial.kernels import Floats, Ints, run_spans
 from clustering.spatial.keys import Keys, cell_keys, run_firsts
 
 LEVELS = 256
@@ -31,11 +31,19 @@ class Tally(NamedTuple):
         A summary's location stands for some `addresses`. Where it has several,
         all the cases may be at one of them, so their number is no sign of busy addresses.
         """
-        addresses = np.ones_like(cases) if addresses is None else addresses
-        levels = np.rint(LEVELS_PER_DOUBLING * np.log2(cases / addresses)).astype(np.int64)
-        known = levels * (addresses == 1)
-        sums = _gather(cell_keys(locations, cell), cases, addresses, known, known)
-        return cls._make([*sums, np.bincount(levels, addresses, LEVELS).astype(np.int64)])
+
+        def count(start: int, stop: int) -> "Tally":
+            some = cases[start:stop].astype(np.int64, copy=False)
+            stand_for = np.ones_like(some) if addresses is None else addresses[start:stop]
+            levels = np.rint(LEVELS_PER_DOUBLING * np.log2(some / stand_for)).astype(np.int64)
+            known = levels * (stand_for == 1)
+            sums = _reduce_runs(
+                cell_keys(locations[start:stop], cell), some, stand_for, known, known
+            )
+            return cls._make([*sums, np.bincount(levels, stand_for, LEVELS).astype(np.int64)])
+
+        # Locations come in the index's order, where neighbours often share a cell: fewer to sort.
+        return cls.merged(run_spans(count, max(len(cases), 1)))
 
     @classmethod
     def merged(cls, parts: Iterable["Tally"]) -> "Tally":
@@ -54,10 +62,8 @@ def count_distinct(keys: Ints, amounts: Ints | None) -> tuple[Ints, Ints]:
 
 def _gather(keys: Keys, *columns: Ints) -> list[np.ndarray]:
     """Return the distinct keys in order, and the tally's columns reduced over each."""
-    # Locations come in the index's order, where neighbours often share a cell: fewer to sort.
-    keys, *reduced = _reduce_runs(keys, *columns)
     order = np.argsort(keys)
-    return _reduce_runs(keys[order], *(values[order] for values in reduced))
+    return _reduce_runs(keys[order], *(values[order] for values in columns))
 
 
 def _reduce_runs(keys: Keys, *columns: Ints) -> list[np.ndarray]:

@@ -10,6 +10,7 @@ from scipy.special import betainc
 
 from clustering.hotspots.area import WINDOW
 from clustering.hotspots.over_time.periods import Events
+from clustering.hotspots.places import Places
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Floats, Ints
 from clustering.spatial.keys import Keys, cell_keys, positions
@@ -73,9 +74,11 @@ class CellHistory:
         self._keys = study.tally.keys
         cell_of_location = study.remember(
             "cell of location",
-            lambda: positions(self._keys, cell_keys(study.locations, study.area.cell)),
+            lambda: positions(self._keys, cell_keys(study.locations, study.area.cell)).astype(
+                np.int32
+            ),
         )
-        sizes = np.ones_like(events.period) if events.size is None else events.size
+        sizes = np.ones(len(events.period), np.int64) if events.size is None else events.size
         self._table = sparse.csr_array(
             (sizes, (cell_of_location[events.location], events.period)),
             shape=(len(self._keys) + 1, periods),  # The last row stands for an empty cell.
@@ -89,6 +92,13 @@ class CellHistory:
     def totals(self, middles: Keys, periods: slice) -> Ints:
         """Return each window's events in some periods together."""
         return self._table[:, periods].sum(axis=1)[self._members(middles)].sum(axis=0)
+
+    def of_places(self, places: Places) -> Ints:
+        """Return (places, periods) events."""
+        numbers = places.of_cells(self._keys)
+        cells = np.flatnonzero(numbers >= 0)
+        members = (np.ones_like(cells), (numbers[cells], cells))
+        return (sparse.csr_array(members, (len(places), len(numbers) + 1)) @ self._table).toarray()
 
     def sample(self) -> Ints:
         """Return the events of some windows from all over the city."""

@@ -20,7 +20,6 @@ from clustering.hotspots.over_time.periods import (
     Events,
     Periods,
     Timeline,
-    count_by_period,
 )
 from clustering.hotspots.places import gather_places
 from clustering.hotspots.significance import FALSE_DISCOVERIES, discoveries, judge
@@ -65,19 +64,18 @@ def find_patterns(study: Study) -> Patterns:
             f"Fewer than {FEWEST} periods have a case, which is too little to show a pattern. "
             "Widen the dates or the categories."
         )
-    in_order = np.argsort(events.period.astype(np.int8), kind="stable")
-    of_period = np.split(in_order, np.bincount(events.period, None, len(periods)).cumsum())
-    choices = [slice(None), *(of_period[step] for step in steps)]
-    overall, *by_step = run_each(lambda chosen: _hot_cells(study, events, chosen), choices)
+    overall = _hot_cells(study, events, slice(None))
+    by_step = run_each(
+        lambda step: _hot_cells(study, events, np.flatnonzero(events.period == step)),
+        steps.tolist(),
+    )
     windows = Windows.around(study.tally.keys, study.area)
     ever = positions(distinct_keys(overall, *by_step), windows.keys) >= 0
     places = gather_places(study.tally, windows, ever, study.area.cell)
     passed = np.column_stack([places.totals(k, np.ones_like(k)) > 0 for k in (overall, *by_step)])
     is_hot_overall, hot = passed[:, 0], passed[:, 1:]
 
-    groups = places.at(study.locations)[events.location]
-    table = count_by_period(groups, len(places), events.period, len(periods), events.size)[:, steps]
-    counts, city = table[:-1], table[-1]
+    counts, city = history.of_places(places)[:, steps], history.city[steps]
     chance = _chance_if_steady(counts, city, median_dispersion(history.sample(), history.city))
     # A place that only single steps found was picked from the whole area, for its best step.
     changed = np.where(

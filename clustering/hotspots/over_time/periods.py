@@ -11,6 +11,7 @@ from clustering.errors import CaseheatError
 from clustering.hotspots.over_time.coverage import covered, tick_of
 from clustering.hotspots.study import Study
 from clustering.spatial.kernels import Ints
+from clustering.spatial.keys import run_firsts
 
 Days = NDArray[np.datetime64]
 
@@ -18,6 +19,7 @@ FEWEST = 4  # One period to judge, and three to tell how much periods differ any
 WEEKS = {"week": 1, "fortnight": 2}
 MONTHS = {"month": 1, "two months": 2, "quarter": 3, "half-year": 6, "year": 12}
 _MONDAY = np.datetime64("1970-01-05")
+_AT_ONCE = 1 << 20
 _DAY = np.timedelta64(1, "D")
 
 
@@ -83,9 +85,8 @@ class Timeline:
         times = self.study.cases.times
         assert times is not None
         days = times.astype("datetime64[D]")
-        return np.where(
-            (days >= self.first) & (days < self.stop), (days - self.first).view(int), -1
-        )
+        covers = (days >= self.first) & (days < self.stop)
+        return np.where(covers, (days - self.first).view(int).astype(np.int32), -1)
 
     def periods(self, unit: str) -> Periods:
         """Return the complete periods, which may be none. Weeks start on Monday.
@@ -128,7 +129,7 @@ class Timeline:
         """Return the events within `periods`."""
         location, day, *amounts = self._pairs
         period = self._period_of_day(periods)[day]
-        within = np.flatnonzero(period >= 0)
+        within = period >= 0
         return Events(location[within], period[within], *(each[within] for each in amounts))
 
     @cached_property
@@ -143,20 +144,26 @@ class Timeline:
             )
             amounts = [counts, np.maximum(size, 1), addresses]
         else:
-            pairs, *amounts = np.unique(keys, return_counts=True)
-        return pairs >> 32, pairs & 0xFFFF_FFFF, *amounts
+            keys.sort()
+            firsts = run_firsts(keys)
+            pairs, amounts = keys[firsts], [np.diff(firsts, append=len(keys)).astype(np.int32)]
+        return (pairs >> 32).astype(np.int32), (pairs & 0xFFFF_FFFF).astype(np.int32), *amounts
 
     def _period_of_day(self, periods: Periods) -> Ints:
         period = periods.edges.searchsorted(np.arange(self.first, self.stop, _DAY), "right") - 1
-        return np.append(np.where(period < len(periods), period, -1), -1)
+        return np.append(np.where(period < len(periods), period, -1), -1).astype(np.int32)
 
 
 def count_by_period(
     groups: Ints, count: int, period: Ints, periods: int, amounts: Any = None
 ) -> Ints:
     """Return (count + 1, periods) sums. The last row is the whole city's, group -1 included."""
-    cells = (groups.astype(np.int64) + 1) * (periods + 1) + period + 1
-    table = np.bincount(cells, amounts, (count + 1) * (periods + 1)).astype(np.int64)
+    table = np.zeros((count + 1) * (periods + 1), np.int64)
+    for start in range(0, len(groups), _AT_ONCE):
+        span = slice(start, start + _AT_ONCE)
+        cells = (groups[span].astype(np.int64) + 1) * (periods + 1) + period[span] + 1
+        sums = np.bincount(cells, None if amounts is None else amounts[span], len(table))
+        table += sums.astype(np.int64)
     table = table.reshape(count + 1, periods + 1)[:, 1:]
     return np.vstack([table[1:], table.sum(axis=0)])
 
