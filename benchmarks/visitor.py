@@ -20,6 +20,8 @@ class Tab:
         self.elements, self.states = {}, {}
         self.http = requests.Session()
         self.http.trust_env = False
+        # A kept connection can expire just as it is reused. A browser would silently try again.
+        self.http.headers["Connection"] = "close"
 
     def __enter__(self):
         self.get("/_stcore/health").raise_for_status()  # It sets the cookie that uploads need.

@@ -142,20 +142,22 @@ class Visit:
             with self.step("another view"):
                 self.tab.run(view=str(view))
 
-    def stay(self):
+    def stay(self, until):
         self.arrive()
         others = [self.drag, self.drag, self.change_method, self.take_clusters, self.tour]
         for action in self.random.permutation(others):
             self.look_at_tiles()
             action()
+            if time.monotonic() > until:
+                return
 
 
 def keep_visiting(address, visitor, rows, until, pause, seconds):
-    """Come at least once, and with a new file each time, until the clock passes `until`."""
+    """Make one whole visit, and more with new files until the clock passes `until`."""
     time.sleep(visitor * pause)
     for visit in count():
         with Tab(address) as tab:
-            Visit(tab, File(visitor, visit, rows), pause, seconds).stay()
+            Visit(tab, File(visitor, visit, rows), pause, seconds).stay(until if visit else math.inf)
         if time.monotonic() > until:
             return
 
@@ -200,6 +202,6 @@ def measure(minutes, pause):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=10, help="until the last arrival")
+    parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--pause", type=float, default=2, help="mean seconds between two steps")
     sys.exit(not measure(**vars(parser.parse_args())))

@@ -8,6 +8,7 @@ an earlier file, even another visitor's, in place of one that differs elsewhere.
 import secrets
 from functools import partial
 from threading import Timer
+from typing import cast
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -21,7 +22,7 @@ _ready: dict[str, tuple[bytes, str | None, str | None]] = {}
 
 
 def take_over(store: MediaFileManager) -> None:
-    """Answer the clicks on every `st.download_button` whose data is a function."""
+    """Answer the clicks on every `st.download_button` whose data is a function to bytes."""
     store.execute_deferred = partial(_prepare, store)  # type: ignore[method-assign]
 
 
@@ -32,7 +33,7 @@ def route() -> Route:
 
 def _prepare(store: MediaFileManager, file_id: str) -> str:
     button, token = store._deferred_callables[file_id], secrets.token_urlsafe(24)
-    _ready[token] = button["callable"](), button["mimetype"], button["filename"]
+    _ready[token] = cast(bytes, button["callable"]()), button["mimetype"], button["filename"]
     expiry = Timer(KEPT_SECONDS, _ready.pop, [token])
     expiry.daemon = True
     expiry.start()
