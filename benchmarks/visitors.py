@@ -156,8 +156,9 @@ def keep_visiting(address, visitor, rows, until, pause, seconds):
     """Make one whole visit, and more with new files until the clock passes `until`."""
     time.sleep(visitor * pause)
     for visit in count():
+        file = File(visitor, visit, rows)
         with Tab(address) as tab:
-            Visit(tab, File(visitor, visit, rows), pause, seconds).stay(until if visit else math.inf)
+            Visit(tab, file, pause, seconds).stay(until if visit else math.inf)
         if time.monotonic() > until:
             return
 
