@@ -35,6 +35,8 @@ from clustering.spatial.kernels import Floats
 
 # The conventions that an archive checks on all its rows, or narrows for one pass.
 ROLES, MEDIAN, STRAY_LIMIT, PROJECTION = "roles", "median", "stray limit", "projection"
+# Past this, or all under its inverse, densities overflow. 1e20 and 3.4e38 often mean "no data".
+_MOST_WEIGHT = 1e18
 
 
 def read_cases(source: Any, options: ReadOptions | None = None, **option_fields: Any) -> Cases:
@@ -130,8 +132,10 @@ def _read_weights(table: pa.Table, name: str, ledger: Ledger) -> Floats:
     conventions = ledger.conventions.about("weights")
     thousands = conventions.settle("thousands", lambda: find_thousands(table[name]))
     weights, _ = read_numbers(table[name], thousands)
-    usable = np.isfinite(weights) & (weights >= 0)
-    if not conventions.seen("positive", (usable & (weights > 0))[ledger.rows()].any()):
+    usable = (weights >= 0) & (weights <= _MOST_WEIGHT)
+    if not conventions.seen(
+        "positive", (usable & (weights > 1 / _MOST_WEIGHT))[ledger.rows()].any()
+    ):
         raise CaseheatError(f"{name!r} holds no positive numbers; choose another weight column.")
     ledger.exclude(~usable, Reason.NO_WEIGHT)
     return weights

@@ -5,7 +5,7 @@ import pytest
 
 from clustering import CaseheatError, Settings
 from clustering.cases.options import Filters, ReadOptions
-from clustering.settings import OPTIONS, PARAMETER_NAMES
+from clustering.settings import OPTIONS, PARAMETER_NAMES, PlaceOptions
 
 EVERYTHING = Settings(
     ReadOptions(crs="EPSG:2056", x="e", y="n", time="", category="类别", day_first=False),
@@ -24,8 +24,9 @@ def test_the_query_spells_only_what_differs():
 
 def test_every_field_has_one_spelling():
     names = [option.name for option in OPTIONS]
-    held = {field.name for part in (ReadOptions, Filters, Settings) for field in fields(part)}
-    assert set(names) == held - {"reading", "filters", "parameters"}
+    parts = (ReadOptions, Filters, PlaceOptions, Settings)
+    held = {field.name for part in parts for field in fields(part)}
+    assert set(names) == held - {"reading", "filters", "places", "parameters"}
     assert len({*names, *PARAMETER_NAMES}) == len(names) + len(PARAMETER_NAMES)
 
 

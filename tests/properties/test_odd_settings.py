@@ -139,3 +139,11 @@ def test_a_file_name_need_not_be_utf8(folder, capsysbinary, command):
     if command not in ("inspect", "cluster"):
         words += ["--boundary", NOT_UTF8 + "wards.geojson"]
     assert run(words, capsysbinary) == 0
+
+
+@pytest.mark.parametrize("command", ["cluster", "hotspots", "backtest", "report"])
+def test_a_filter_may_leave_no_weight(folder, capsysbinary, command):
+    cases, _ = city("a town")
+    cases.assign(hours=(cases["category"] == "Litter") * 1).to_csv("town.csv", index=False)
+    words = [command, "town.csv", "--weight", "hours", "--categories", "Noise"]
+    assert run(words, capsysbinary) == (command == "cluster")

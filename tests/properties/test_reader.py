@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from clustering import CaseheatError
 from clustering.cases import Upload, read_cases
 from tests.properties import forms
 from tests.properties.chance import SEEDS, pick
@@ -59,3 +60,11 @@ def test_a_pair_beside_the_prime_meridian_reads_back(form, longitude):
     pairs = [form.format("51.5", each) for each in ("-0.1", longitude, "0.02")]
     cases = read_cases(pd.DataFrame({"lat_lon": pairs}))
     assert cases.lonlat.tolist() == [[-0.1, 51.5], [float(longitude), 51.5], [0.02, 51.5]]
+
+
+def test_weights_that_would_overflow_are_unusable():
+    frame = pd.DataFrame({"lon": 8.5, "lat": 47.4, "hours": [2, 0, 1e20, 3.4e38, np.inf]})
+    cases = read_cases(frame, weight="hours")
+    assert (cases.weights.tolist(), cases.audit.excluded) == ([2, 0], {"unusable weight": 3})
+    with pytest.raises(CaseheatError, match="another weight column"):
+        read_cases(frame.assign(hours=1e-320), weight="hours")
