@@ -48,14 +48,12 @@ def _marks(layers: Sequence[pydeck.Layer]) -> Rows:
 def with_sample_names(
     layers: Sequence[pydeck.Layer], camera: Camera, dark: bool
 ) -> list[pydeck.Layer]:
-    """Add the names of the sample's backdrop, over the areas and beside the numbered marks."""
-    areas = [layer for layer in layers if layer.type == "PolygonLayer"]
-    marks = [layer for layer in layers if layer.type != "PolygonLayer"]
+    """Add the names of the sample's backdrop, beside the numbered marks."""
     taken = [
         _box(np.add(camera.pixel(mark["at"]), mark.get("shift", 0)), mark["size"], mark["size"])
-        for mark in _marks(marks)
+        for mark in _marks(layers)
     ]
-    return [*areas, _layer(_placed(_sample_districts(), taken, camera, _SHIFTS), dark), *marks]
+    return [*layers, _layer(_placed(_sample_districts(), taken, camera, _SHIFTS), dark)]
 
 
 def name_layer(

@@ -206,10 +206,8 @@ def test_from_an_upload_to_the_brief(visit, tmp_path):
     for box in (entries.last.bounding_box(), visit.map.bounding_box()):
         assert box["y"] + box["height"] <= SCREEN["height"]
     spot = visit.pixel(found.loc[0, ["longitude", "latitude"]], analysis.cases.bounds)
-    assert (
-        visit.until(lambda: visit.tooltip(*spot), "a tooltip")
-        == f"1. {MARKUP} · {found['cases'][0]} cases"
-    )
+    first = f"1. {MARKUP} · {found['cases'][0]} cases"
+    visit.until(lambda: visit.tooltip(*spot) == first, "the first place's tooltip")
     visit.click_map(*spot)
     visit.until(lambda: chosen.locator(".name").all_inner_texts() == [MARKUP], "the list to follow")
     entries.nth(1).click()

@@ -29,8 +29,7 @@ def test_a_name_steps_aside_for_a_mark():
     assert [row["shift"] for row in alone.data] == [[0, 0]] * 9
 
     marks = [mark_layer("marks", [alone.data[0]["at"]], [1], [""])]
-    names, *on_top = with_sample_names(marks, camera, dark=False)
-    assert on_top == marks
+    _, names = with_sample_names(marks, camera, dark=False)
     assert names.data[0]["shift"] == [0, 20]  # Past the disc's 11 pixels and its own 8.
 
 
