@@ -27,6 +27,7 @@ def triangulate(points: Floats) -> tuple[Floats, Ints, Ints]:
     origin = (low + high - step * _GRID) / 2
     frame = np.array([[0, 0], [_GRID, 0], [_GRID, _GRID], [0, _GRID]])
     grid = np.vstack([np.rint((points - origin) / step).astype(np.int64), frame])
+    del points  # The mesh through every location sets an export's peak of memory.
     corners, twins = np.full((2, 6 * count + 6), -1, np.int32)
     corners[:6] = count + np.array([0, 1, 2, 0, 2, 3])
     twins[2], twins[3] = 3, 2
@@ -34,7 +35,9 @@ def triangulate(points: Floats) -> tuple[Floats, Ints, Ints]:
     rounds = np.random.default_rng(0).geometric(0.85, count).astype(np.int8)
     order = np.argsort(-rounds, kind="stable")
     sides = _insert_all(grid, order, corners, twins, np.empty(len(corners), np.int32))
-    return origin + grid * step, corners[:sides], twins[:sides]
+    snapped = grid * step
+    snapped += origin
+    return snapped, corners[:sides], twins[:sides]
 
 
 @kernel

@@ -43,7 +43,7 @@ def build_mesh(points: Floats, most: int) -> Mesh:
     spread = _one_per_cell(points, reach / 2)
     keep = np.zeros(len(points), np.bool_)
     keep[::stride] = keep[spread] = True
-    chosen = np.flatnonzero(keep)
+    chosen = np.flatnonzero(keep).astype(np.int32)
     snapped, corners, twins = triangulate(
         np.vstack([points[chosen], _shore(points[spread], reach)])
     )

@@ -7,7 +7,7 @@ order or sorted, so the next is usually at or near the last. Any order gives the
 import numpy as np
 from numpy.typing import NDArray
 
-from clustering.spatial.kernels import Floats, kernel, run_spans
+from clustering.spatial.kernels import Floats, Ints, kernel, run_spans
 
 Keys = NDArray[np.int64]
 
@@ -27,7 +27,7 @@ def cell_keys(xy: Floats, cell: float) -> Keys:
     return keys
 
 
-def run_firsts(keys: Keys) -> NDArray[np.intp]:
+def run_firsts(keys: Ints) -> NDArray[np.intp]:
     """Return where each run of equal keys starts."""
     return np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
 
