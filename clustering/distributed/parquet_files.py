@@ -16,6 +16,7 @@ from clustering.distributed.files import Listed, Outline, extend_checksum, runs
 
 _BATCH = 1 << 16
 _PROBED_GROUPS = 64
+LEAST_ROW_BYTES = 48  # However narrow a row is, its case takes some tens of bytes.
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ def outline_parquet(file: Listed, piece_bytes: int, share: float) -> tuple[Outli
     with file.path.open("rb") as raw:
         checksum = reduce(extend_checksum, iter(partial(raw.read, 1 << 20), b""), (0, 0))
 
-    # However narrow a row is, its case takes some tens of bytes.
-    row_bytes = max(max(table.nbytes, sample.table.nbytes) // max(len(table), 1), 48)
+    row_bytes = max(max(table.nbytes, sample.table.nbytes) // max(len(table), 1), LEAST_ROW_BYTES)
     most = max(piece_bytes // row_bytes, 1)
     stretches = tuple(
         ParquetStretch(file, run, _split(sum(rows[run.start : run.stop]), most), row_bytes)

@@ -117,12 +117,15 @@ class Session:
                 )
 
     def _workers(self) -> int:
-        if (scheduler := self.client.scheduler) is None:
-            raise self._lost()
-        try:
-            return len(self.client.sync(scheduler.ncores, callback_timeout=RESTART_SECONDS))
-        except OSError:
-            raise self._lost() from None
+        # A scheduler that is importing a task's modules takes no new connection, and is not lost.
+        deadline = time.monotonic() + RESTART_SECONDS
+        while self.client.status == "running" and time.monotonic() < deadline:
+            if (scheduler := self.client.scheduler) is None:
+                break
+            with suppress(OSError):
+                return len(self.client.sync(scheduler.ncores, callback_timeout=RESTART_SECONDS))
+            time.sleep(0.1)
+        raise self._lost()
 
     def _lost(self) -> CaseheatError:
         return CaseheatError(
@@ -148,10 +151,11 @@ def connect(scheduler: str, progress: Progress | None = None) -> Iterator[Sessio
 
     with ExitStack() as stack:
         stack.enter_context(_quiet())
-        if scheduler == "local":
-            scheduler = _start_cluster(stack)
+        patience = ANSWER_SECONDS
+        if scheduler == "local":  # This one is there, however slow a busy machine makes it.
+            scheduler, patience = _start_cluster(stack), RESTART_SECONDS
         try:
-            client = Client(scheduler, timeout=ANSWER_SECONDS, set_as_default=False)
+            client = Client(scheduler, timeout=patience, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise CaseheatError(
                 f"No Dask scheduler answers at {scheduler}; give the address that "

@@ -30,7 +30,9 @@ def projected(lonlat, crs):
 
 
 def metres_apart(one, other):
-    return np.max(Geod(ellps="WGS84").inv(*np.transpose(one), *np.transpose(other))[2])
+    # As lists, since pyproj would coerce an array of one point to floats, which NumPy warns of.
+    axes = np.transpose(one).tolist() + np.transpose(other).tolist()
+    return np.max(Geod(ellps="WGS84").inv(*axes)[2])
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 
 from clustering.cases.ground.projection import Projection
 from clustering.distributed.archive import open_archive
+from clustering.distributed.parquet_files import LEAST_ROW_BYTES
 from clustering.settings import Settings
 
 PROJECTION = Projection(8.0, 47.0)
@@ -38,7 +39,8 @@ def write_parts(table, folder, count):
 
 def archive_of(session, paths, **settings):
     """Open the files with a partition for each."""
-    largest = max(pq.read_table(path).nbytes for path in paths)
+    tables = map(pq.read_table, paths)
+    largest = max(max(table.nbytes, LEAST_ROW_BYTES * len(table)) for table in tables)
     archive = open_archive(session, paths, Settings().changed(**settings), int(1.2 * largest))
     assert archive.partitions == len(paths)
     return archive
