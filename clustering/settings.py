@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, TypeGuard
 
 from clustering.cases.options import Filters, ReadOptions
 from clustering.catalog import ALGORITHMS, DEFAULT_ALGORITHM, Parameter, Value, find_algorithm
@@ -69,7 +69,7 @@ class PlaceOptions:
             object.__setattr__(self, parameter.name, parameter.parse(getattr(self, parameter.name)))
 
 
-def is_text(value: Any) -> bool:
+def is_text(value: Any) -> TypeGuard[str]:
     """Whether `value` is a string that can be written: a shell or JSON can pass on broken ones."""
     return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
 
