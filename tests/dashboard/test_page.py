@@ -103,9 +103,7 @@ def test_a_fault_in_the_reader_is_not_forgotten(show, monkeypatch):
 
 def test_the_ten_largest_clusters_are_numbered_however_small(show):
     page = show(TOWN + CASE * 5000, algorithm="dbscan", min_samples="5")
-    assert sorted(int(number["text"]) for number in layer(page, "ranks")) == list(
-        range(1, 11)
-    )
+    assert sorted(int(number["text"]) for number in layer(page, "ranks")) == list(range(1, 11))
 
 
 def test_a_category_is_never_markup_or_a_map_expression(show):
