@@ -89,7 +89,8 @@ class Cases:
 
     def table(self) -> pa.Table:
         """Return these cases' columns as they were written."""
-        return self.source.table.take(self.rows)
+        table = self.source.table
+        return table if len(self) == len(table) else table.take(self.rows)
 
     def labels(self, role: str) -> tuple[tuple[str, ...], NDArray[np.int32]] | None:
         """Return the names in the status, place or district column, and each case's among them."""

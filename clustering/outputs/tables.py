@@ -1,6 +1,7 @@
 """Tables as CSV that a spreadsheet opens safely."""
 
 import codecs
+import io
 from collections.abc import Mapping
 from itertools import count
 from typing import TYPE_CHECKING
@@ -12,11 +13,12 @@ from pyarrow import csv
 
 from clustering.cases import Cases
 from clustering.cases.audit import VERDICTS, Reason
-from clustering.spatial.kernels import run_spans
+from clustering.spatial.kernels import run_each
 
 if TYPE_CHECKING:
     from clustering.analysis import Analysis
 
+_SPAN, _SPANS_AT_ONCE = 65536, 16
 _FORMULA = r"^(\s*[=@]|\s*[+-]\s*\S|[\t\r])"
 _SIGNED_NUMBER = r"^ *[+-][.,]?\d[\d.,]*([eE][+-]?\d+)?%? *$"
 
@@ -58,13 +60,17 @@ def table_csv(table: pa.Table) -> bytes:
     """Return `table` in UTF-8, with the byte order mark that Excel needs to see that."""
     names = _defuse(pa.array(table.column_names)).to_pylist()
 
-    def write(start: int, stop: int) -> pa.Buffer:
-        columns = [_defuse(column) for column in table.slice(start, stop - start).columns]
+    def write(start: int) -> pa.Buffer:
+        columns = [_defuse(column) for column in table.slice(start, _SPAN).columns]
         sink, options = pa.BufferOutputStream(), csv.WriteOptions(include_header=start == 0)
         csv.write_csv(pa.table(columns, names=names), sink, options)
         return sink.getvalue()
 
-    return b"".join([codecs.BOM_UTF8, *run_spans(write, max(len(table), 1))])
+    file, starts = io.BytesIO(), range(0, max(len(table), 1), _SPAN)
+    file.write(codecs.BOM_UTF8)
+    for first in range(0, len(starts), _SPANS_AT_ONCE):  # So that the text is held only once.
+        file.writelines(run_each(write, starts[first : first + _SPANS_AT_ONCE]))
+    return file.getvalue()
 
 
 def extend_table(table: pa.Table, added: Mapping[str, pa.Array]) -> pa.Table:

@@ -4,12 +4,14 @@ import math
 import re
 import time
 from base64 import b64decode
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 from PIL import Image
+from playwright.sync_api import TimeoutError as PageTimeout
 
 # A fresh install compiles every kernel first, perhaps on a busy machine.
 PATIENCE_S = 300
@@ -67,12 +69,23 @@ class Visit:
         self.page.locator(within).get_by_text(text).first.wait_for()
         self.rest()
 
-    def pick(self, label, typed, option=None):
-        """Search a menu, and click the first option that has those words."""
+    def pick(self, label, typed="", option=None):
+        """Open a menu, search it, and click the first option that has those words."""
         menu = self.page.get_by_role("combobox", name=label).first
-        menu.click()
-        menu.fill(typed)
-        self.page.get_by_role("option", name=option or typed).first.click()
+        entry = self.page.get_by_role("option", name=option or typed).first
+
+        def picked():
+            # A menu closes when the page is drawn anew, or when a closing pop-up takes the focus.
+            if not entry.is_visible():
+                menu.click()
+                if typed:
+                    menu.fill(typed)
+            with suppress(PageTimeout):
+                entry.click(timeout=30_000)
+                return True
+            return False
+
+        self.until(picked, f"{option or typed} in the menu {label}")
 
     def answer(self):
         """Apply the answer to the question over the page."""

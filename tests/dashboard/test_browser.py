@@ -147,8 +147,7 @@ def test_markup_in_a_file_stays_text(visit, tmp_path):
     visit.open("?basemap=none&heat_radius=![a](x.png)<img src=x>")
     visit.upload(path)
     visit.wait_for_figure("Cases used", "2")
-    visit.page.get_by_role("combobox", name="Categories").click()
-    visit.page.get_by_role("option", name=category).click()
+    visit.pick("Categories", option=category)
     visit.wait_for_figure("Cases used", "1")
 
     assert visit.page.locator(".headline p").inner_text() == f"{path.name} · {category}"

@@ -20,8 +20,7 @@ def test_cores_and_borderline_cases_then_heat_of_centres(visit):
     visit.until(lambda: pixels_of(visit, core) > pixels_of(visit, borderline) > 500, "the dots")
     assert b'"zone","between_clusters"' in visit.download("Cases with their cluster")
 
-    visit.page.get_by_role("combobox", name="Colour shows").click()
-    visit.page.get_by_role("option", name="Heat of centres").click()
+    visit.pick("Colour shows", option="Heat of centres")
     visit.until(lambda: visit.query().get("colour") == ["centres"], "the link")
     visit.page.reload()
     visit.page.locator(".legend", has_text="from centres").wait_for()
