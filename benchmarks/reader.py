@@ -13,10 +13,11 @@ from benchmarks.harness import best_time, real_file, report
 from clustering import read_cases
 
 # Prints the seconds and the added peak memory of a reading, once a small one has loaded the code.
+# The peak is Linux's own, since getrusage would start from that of the parent process.
 COST = """
-import resource, sys, time
+import re, sys, time
 from clustering import read_cases
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak = lambda: int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 read_cases(sys.argv[1], crs=sys.argv[3])
 before, start = peak(), time.perf_counter()
 read_cases(sys.argv[2], crs=sys.argv[3])

@@ -16,6 +16,7 @@ from dashboard.widgets import screen
 from dashboard.widgets.slider import live_slider
 
 st.set_page_config(layout="wide")
+st.session_state["open view"] = "Peer"  # `report_drawn` needs it, or each move waits for a rest.
 alpha = find_algorithm("ef-means").parameters[0]
 with st.sidebar:
     value, _ = live_slider(alpha, alpha.default, "alpha")

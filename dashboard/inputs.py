@@ -82,6 +82,7 @@ class Inputs:
     offered: dict[str, Input]
     chosen: str
     arrival: Input | None = None
+    drops: int = 0
     awaited: Settings | None = None  # Saved settings whose file has yet to be uploaded.
 
     @property
@@ -103,6 +104,7 @@ class Inputs:
         start, self.awaited = self.awaited or Settings(), None
         once = start.filters.once_per_place
         self.arrival = Input("upload", _name(ordered), ordered, start.reading, once)
+        self.drops += 1
 
     def discard_arrival(self) -> None:
         self.arrival = None

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,13 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+MAIN = sys.modules["__main__"]
+
+
+@pytest.fixture(autouse=True)
+def _own_main():
+    """Streamlit's AppTest leaves the page as `__main__`, which a spawned worker would then run."""
+    sys.modules["__main__"] = MAIN
 
 
 def unavailable(reason):

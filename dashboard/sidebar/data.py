@@ -14,14 +14,14 @@ def choose_data(data_view: st.Page) -> Dataset | None:
     """Draw the data controls. Return None while the chosen input has never been readable."""
     visitor = inputs()
     chooser = st.container()
+    # Not in a callback: a newer run can cut one short, and never calls it again.
+    if uploads := take_uploads(f"upload {visitor.drops}"):
+        visitor.receive(uploads)
     # A fresh uploader for each drop: a full one would add the next city's file to this one's.
-    key = f"upload {st.session_state.setdefault('drops', 0)}"
     st.file_uploader(
         "Upload your own cases",
         accept_multiple_files=True,
-        key=key,
-        on_change=_uploaded,
-        args=[key],
+        key=f"upload {visitor.drops}",
         label_visibility="collapsed",
     )
     with st.container(key="reading"):
@@ -62,15 +62,9 @@ def _draw_status(data_view: st.Page) -> None:
             st.button("Discard it", type="tertiary", on_click=visitor.discard_arrival)
 
 
-def _uploaded(key: str) -> None:
-    if uploads := take_uploads(key):
-        inputs().receive(uploads)
-        st.session_state["drops"] += 1
-
-
 def take_uploads(key: str) -> list[Upload]:
     """Return the files of an uploader that is about to be replaced by a fresh one."""
-    files = st.session_state[key] or []
+    files = st.session_state.get(key) or []
     uploads = [Upload(file.name, file.getvalue()) for file in files]
     # Streamlit would hold the files of a replaced uploader until the visit ends.
     context = get_script_run_ctx()

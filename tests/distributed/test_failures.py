@@ -145,8 +145,9 @@ def test_a_glob_must_match(session, tmp_path):
 
 
 WAITS = """
-import time
+import signal, time
 from clustering.distributed.session import connect
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 try:
     with connect("local", lambda *step: print("working", flush=True)) as session:
         session.wait([session.client.submit(time.sleep, 600)], "Sleeping")
